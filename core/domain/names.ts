@@ -1,0 +1,13 @@
+import { z } from 'zod';
+
+/** The name of a channel, a category or another setting. It appears in addresses and workflow ids. */
+export const nameSchema = z
+  .string()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u, 'must be 1 to 64 letters, digits, dots, dashes or underscores');
+
+/** Most urgent first. */
+export const PRIORITIES = ['high', 'medium', 'low'] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export const CARRIERS = ['mobile', 'unicom', 'telecom', 'broadnet'] as const;
+export type Carrier = (typeof CARRIERS)[number];

@@ -1,0 +1,91 @@
+import { readFileSync } from 'node:fs';
+import { IANAZone } from 'luxon';
+import { z } from 'zod';
+
+export interface TemporalSettings {
+  address: string;
+  namespace: string;
+  apiKey?: string;
+  tls?: { serverRootCACertificate?: Buffer; clientCertPair?: { crt: Buffer; key: Buffer } };
+  uiUrl?: string;
+}
+
+/** What a process is told at its start. Everything else lives in the database. */
+export interface Settings {
+  databaseUrl: string;
+  temporal: TemporalSettings;
+  /** Encrypts carrier passwords at rest. Every process of one platform needs the same one. */
+  secret: string;
+  adminKey?: string;
+  timeZone: string;
+  host: string;
+  port: number;
+}
+
+/** A role that has started. `stop` drains it. */
+export interface Running {
+  stop(): Promise<void>;
+}
+
+export class SettingsError extends Error {}
+
+const required = z.string({ error: 'is not set' });
+const longEnough = required.min(16, 'must be at least 16 characters');
+
+const environmentSchema = z
+  .object({
+    DATABASE_URL: required,
+    TEMPORAL_ADDRESS: required,
+    TEMPORAL_NAMESPACE: z.string().default('default'),
+    TEMPORAL_API_KEY: z.string().optional(),
+    TEMPORAL_TLS: z.stringbool().optional(),
+    TEMPORAL_TLS_CA: z.string().optional(),
+    TEMPORAL_TLS_CERT: z.string().optional(),
+    TEMPORAL_TLS_KEY: z.string().optional(),
+    TEMPORAL_UI_URL: z.url().optional(),
+    POSTRIDER_SECRET: longEnough,
+    POSTRIDER_ADMIN_KEY: longEnough.optional(),
+    POSTRIDER_TIME_ZONE: z
+      .string()
+      .refine((zone) => IANAZone.isValidZone(zone), 'must be a time zone such as Asia/Shanghai')
+      .default('Asia/Shanghai'),
+    POSTRIDER_HOST: z.string().default('127.0.0.1'),
+    POSTRIDER_PORT: z.coerce.number().int().min(0).max(65_535).default(8080),
+  })
+  .refine((env) => !env.TEMPORAL_TLS_CERT === !env.TEMPORAL_TLS_KEY, {
+    path: ['TEMPORAL_TLS_CERT'],
+    error: 'and TEMPORAL_TLS_KEY go together',
+  });
+
+function temporalTls(env: z.output<typeof environmentSchema>): TemporalSettings['tls'] {
+  const { TEMPORAL_TLS_CA: ca, TEMPORAL_TLS_CERT: cert, TEMPORAL_TLS_KEY: key } = env;
+  if (!(env.TEMPORAL_TLS ?? Boolean(env.TEMPORAL_API_KEY ?? ca ?? cert))) return undefined;
+  return {
+    serverRootCACertificate: ca ? readFileSync(ca) : undefined,
+    clientCertPair: cert && key ? { crt: readFileSync(cert), key: readFileSync(key) } : undefined,
+  };
+}
+
+export function readSettings(environment: NodeJS.ProcessEnv = process.env): Settings {
+  // Compose files and systemd units pass an unset variable as an empty one.
+  const parsed = environmentSchema.safeParse(Object.fromEntries(Object.entries(environment).filter(([, set]) => set)));
+  if (!parsed.success) {
+    throw new SettingsError(parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`).join('; '));
+  }
+  const env = parsed.data;
+  return {
+    databaseUrl: env.DATABASE_URL,
+    temporal: {
+      address: env.TEMPORAL_ADDRESS,
+      namespace: env.TEMPORAL_NAMESPACE,
+      apiKey: env.TEMPORAL_API_KEY,
+      tls: temporalTls(env),
+      uiUrl: env.TEMPORAL_UI_URL,
+    },
+    secret: env.POSTRIDER_SECRET,
+    adminKey: env.POSTRIDER_ADMIN_KEY,
+    timeZone: env.POSTRIDER_TIME_ZONE,
+    host: env.POSTRIDER_HOST,
+    port: env.POSTRIDER_PORT,
+  };
+}
