@@ -37,8 +37,15 @@ const common = {
     .default({})
     .describe('Overrides what a submit result means'),
   carriers: z.array(z.enum(CARRIERS)).min(1).optional().describe('Any carrier when left out'),
-  blockedAt: z.int().min(1).max(100_000).default(2000).describe('Waiting attempts at which the channel is blocked'),
+  blockedAt: z
+    .int()
+    .min(1)
+    .max(1_000_000)
+    .optional()
+    .describe('Waiting attempts at which the channel is blocked; by default 10 s of its rate, from 20 to 2,000'),
   standby: z.boolean().default(false),
+  paused: z.boolean().optional().describe('Sends nothing, and still hears receipts. Kept when left out'),
+  draining: z.boolean().optional().describe('Finishes its queue and takes no more. Kept when left out'),
 };
 
 const smpp = z.strictObject({
