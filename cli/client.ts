@@ -1,0 +1,88 @@
+import { CliError, EXIT } from './exit';
+import { readIfPresent } from './files';
+import { DEFAULT_DATA_DIRS, readRunning, type RunningPlatform } from './launcher/data-dir';
+import type { ClientOptions } from './options';
+
+const REPLY_TIMEOUT_MS = 30_000;
+
+export interface Problem {
+  code?: string;
+  detail?: string;
+  errors?: { field: string; message: string }[];
+}
+
+/** The API's answer was a problem document. */
+export class ApiError extends CliError {
+  constructor(
+    readonly status: number,
+    readonly problem: Problem,
+  ) {
+    const summary = `${problem.detail ?? `The API answered ${status}`}${problem.code ? ` (${problem.code})` : ''}`;
+    const fields = (problem.errors ?? []).map(({ field, message }) => `  ${field}: ${message}`);
+    super([summary, ...fields].join('\n'), status >= 500 ? EXIT.unreachable : EXIT.failed);
+  }
+}
+
+function parseObject(text: string): object | undefined {
+  try {
+    const parsed: unknown = JSON.parse(text);
+    return typeof parsed === 'object' && parsed !== null ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export class ApiClient {
+  constructor(
+    readonly url: string,
+    private readonly key: string,
+  ) {}
+
+  async call<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
+    const { status, text } = await this.#exchange(method, path, body).catch((error: Error) => {
+      const why = (error.cause instanceof Error && error.cause.message) || error.message;
+      throw new CliError(`No answer from ${this.url}: ${why}`, EXIT.unreachable);
+    });
+    const reply = parseObject(text || '{}');
+    if (status >= 300) throw new ApiError(status, reply ?? {});
+    if (!reply) throw new CliError(`${this.url} does not answer like Postrider.`, EXIT.unreachable);
+    return reply as Reply;
+  }
+
+  async #exchange(method: string, path: string, body: unknown): Promise<{ status: number; text: string }> {
+    const reply = await fetch(this.url + path, {
+      method,
+      headers: { authorization: `Bearer ${this.key}`, ...(body ? { 'content-type': 'application/json' } : {}) },
+      body: body ? JSON.stringify(body) : undefined,
+      redirect: 'manual',
+      signal: AbortSignal.timeout(REPLY_TIMEOUT_MS),
+    });
+    return { status: reply.status, text: await reply.text() };
+  }
+}
+
+function findLocal(dataDir: string | undefined): RunningPlatform {
+  const dirs = dataDir ? [dataDir] : Object.values(DEFAULT_DATA_DIRS);
+  const [found, another] = dirs.flatMap((dir) => readRunning(dir) ?? []);
+  if (!found) {
+    const advice = 'Start it, or give --data-dir, or --url and --key.';
+    throw new CliError(`Postrider is not running on ${dirs.join(' or ')}. ${advice}`, EXIT.unreachable);
+  }
+  // A guess could send a trial message to a real handset.
+  if (another) throw new CliError(`Both ${dirs.join(' and ')} are running. Choose one with --data-dir.`, EXIT.usage);
+  return found;
+}
+
+/** A key found on this machine goes only to the platform that it was found with, never to --url. */
+export function connect({ url, key, dataDir }: ClientOptions): ApiClient {
+  if (!url) {
+    const local = findLocal(dataDir);
+    url = local.url;
+    key ||= local.keyFile ? readIfPresent(local.keyFile)?.trim() : process.env.POSTRIDER_ADMIN_KEY;
+  }
+  if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
+    throw new CliError('--url must be an address such as http://127.0.0.1:8080.', EXIT.usage);
+  }
+  if (!key) throw new CliError(`Give a key for ${url}, with --key or POSTRIDER_KEY.`, EXIT.usage);
+  return new ApiClient(url.replace(/\/+$/, ''), key);
+}

@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+import { connect } from '../client';
+import { headline, messagePath, type Message } from '../message';
+import { clientCommand, type ClientOptions } from '../options';
+import { print } from '../output';
+
+async function cancel(id: string, options: ClientOptions): Promise<void> {
+  print(options, await connect(options).call<Message>('POST', `${messagePath(id)}/cancel`), headline);
+}
+
+export function addCancel(program: Command): void {
+  clientCommand(program, 'cancel')
+    .description('cancel a message, or the resends of one that has left')
+    .argument('<id>', "the message's id")
+    .action(cancel);
+}

@@ -1,0 +1,52 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { ApiError } from './client';
+import { addCancel } from './commands/cancel';
+import { addRoles } from './commands/roles';
+import { addSend } from './commands/send';
+import { addSimulate } from './commands/simulate';
+import { addStatus } from './commands/status';
+import { addUp } from './commands/up';
+import { CliError, EXIT, type ExitCode } from './exit';
+
+const EXIT_CODES = `
+Exit codes:
+  ${EXIT.ok}  done
+  ${EXIT.failed}  refused by the API, or failed
+  ${EXIT.usage}  wrong arguments or settings
+  ${EXIT.unreachable}  the API is not running, or is unavailable
+  ${EXIT.notDelivered}  send --wait: the message failed or was canceled
+  ${EXIT.timedOut}  send --wait: the message is still on its way`;
+
+const { version } = JSON.parse(readFileSync(path.join(__dirname, '../../package.json'), 'utf8')) as { version: string };
+
+const program = new Command('postrider')
+  .description('An SMS platform for utilities, on Temporal and PostgreSQL.')
+  .version(version)
+  .addHelpText('afterAll', EXIT_CODES)
+  .showHelpAfterError('Add --help for the usage.')
+  .exitOverride();
+
+for (const add of [addUp, addSend, addStatus, addCancel, addSimulate, addRoles]) add(program);
+
+let wantsJson = false;
+program.hook('preAction', (_, command) => {
+  wantsJson = Boolean(command.opts().json);
+});
+
+function report(error: unknown): ExitCode {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  if (wantsJson && error instanceof ApiError) console.log(JSON.stringify(error.problem, null, 2));
+  const explainsItself = error instanceof CliError || (error instanceof Error && 'syscall' in error);
+  console.error('postrider:', explainsItself ? error.message : error);
+  return error instanceof CliError ? error.exitCode : EXIT.failed;
+}
+
+program.parseAsync().catch((error: unknown) => {
+  const exitCode = report(error);
+  // Exiting at once could cut off output that is still on its way into a pipe.
+  process.stdout.write('', () => process.exit(exitCode));
+});

@@ -1,0 +1,13 @@
+import { readSettings, SettingsError, type Settings } from '../core/runtime/settings';
+import { CliError, EXIT } from './exit';
+
+/** The settings in `env`. A wrong one is the user's mistake, not a crash. */
+export function checkedSettings(env: NodeJS.ProcessEnv): Settings {
+  try {
+    return readSettings(env);
+  } catch (error) {
+    const isUnreadableFile = (error as NodeJS.ErrnoException).syscall !== undefined;
+    if (error instanceof SettingsError || isUnreadableFile) throw new CliError((error as Error).message, EXIT.usage);
+    throw error;
+  }
+}
