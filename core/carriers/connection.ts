@@ -1,0 +1,91 @@
+import type { Socket } from 'node:net';
+import { Framer, FramingError, type Framing } from './framing';
+
+export interface ConnectionEvents {
+  onFrame(frame: Buffer): void;
+  /** Every frame of one read has been passed on. */
+  onRead(): void;
+  /** Called once, whoever closed it. */
+  onClose(reason: string): void;
+}
+
+/** A peer that keeps asking and never reads would otherwise fill our memory with replies. */
+const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
+const LINGER_MS = 1000;
+
+/** A socket that carries frames. Writes are joined, since a system call costs more than several frames do. */
+export class Connection {
+  private outgoing: Buffer[] = [];
+  private flushDue = false;
+  private closed = false;
+
+  constructor(
+    private readonly socket: Socket,
+    framing: Framing,
+    private readonly events: ConnectionEvents,
+  ) {
+    const framer = new Framer(framing);
+    const onFrame = (frame: Buffer): void => {
+      if (!this.closed) events.onFrame(frame);
+    };
+    socket.setNoDelay(true);
+    socket.on('data', (chunk: Buffer) => {
+      try {
+        framer.push(chunk, onFrame);
+      } catch (error) {
+        if (!(error instanceof FramingError)) throw error;
+        this.destroy(error.message);
+      }
+      if (!this.closed) events.onRead();
+    });
+    // When every address of a name fails, the error has a code and no message.
+    socket.on('error', (error: NodeJS.ErrnoException) => this.destroy(error.message.trim() || String(error.code)));
+    for (const event of ['end', 'close']) socket.on(event, () => this.destroy('the other side closed the connection'));
+  }
+
+  /** False while a frame would have to wait in this process. */
+  get writable(): boolean {
+    return this.socket.writable && !this.socket.writableNeedDrain;
+  }
+
+  /** The frame leaves with the next flush, in this turn of the event loop at the latest. */
+  send(frame: Buffer): void {
+    if (this.closed) return;
+    this.outgoing.push(frame);
+    if (this.flushDue) return;
+    this.flushDue = true;
+    setImmediate(() => {
+      this.flushDue = false;
+      this.flush();
+    });
+  }
+
+  flush(): void {
+    if (this.outgoing.length === 0) return;
+    const bytes = Buffer.concat(this.outgoing);
+    this.outgoing = [];
+    if (this.socket.writableLength > MAX_UNSENT_BYTES) this.destroy('the other side stopped reading');
+    else this.socket.write(bytes);
+  }
+
+  /** Closes, after what has been sent so far has left. */
+  end(reason: string): void {
+    if (this.closed) return;
+    this.flush();
+    this.socket.destroySoon();
+    setTimeout(() => this.socket.destroy(), LINGER_MS).unref();
+    this.finish(reason);
+  }
+
+  destroy(reason: string): void {
+    this.socket.destroy();
+    this.finish(reason);
+  }
+
+  private finish(reason: string): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.outgoing = [];
+    this.events.onClose(reason);
+  }
+}

@@ -1,0 +1,89 @@
+import { SECOND_MS } from '../domain/duration';
+
+/** Timers fire late. A line may make up this much lost time, and so this is also its longest burst. */
+const CATCH_UP_MS = 50;
+/** Keeps the network's jitter from pushing one part too many into a second of the carrier's. */
+const MARGIN_MS = 2;
+const THROTTLE_PAUSE_MS = 100;
+/** After a throttle the rate doubles in this time, and then ever faster: 16 times in twice as long. */
+const DOUBLING_MS = 2000;
+/** A throttle leaves the share of the rate that the carrier took, within these bounds. */
+const KEPT_SHARE = { least: 0.5, most: 0.95 };
+const SLOWEST_PER_SECOND = 1;
+
+/** Spreads a line's parts evenly under its limit, and backs off when throttled. It takes the time as an argument. */
+export class Pacer {
+  /** When the next part is due on an even pace. */
+  private dueAt = -Infinity;
+  private slowed: { at: number; rate: number } | undefined;
+  private answers = { taken: 0, throttled: 0 };
+
+  // An even pace that catches up can still crowd a second, so the last second's writes are counted as well.
+  private readonly recent: { until: number; parts: number }[] = [];
+  private recentParts = 0;
+  private readonly quota: number;
+  private readonly quotaMs: number;
+
+  constructor(private readonly limit: number) {
+    this.quota = Math.ceil(limit);
+    this.quotaMs = (this.quota / limit) * SECOND_MS + MARGIN_MS;
+  }
+
+  /** Parts a second: the limit, or less for a while after a throttle. */
+  rate(now: number): number {
+    if (!this.slowed) return this.limit;
+    return Math.min(this.limit, this.slowed.rate * 2 ** (((now - this.slowed.at) / DOUBLING_MS) ** 2));
+  }
+
+  /** How many parts fall due from now until `aheadMs` later. */
+  due(now: number, aheadMs: number): number {
+    const spanMs = now + aheadMs - this.start(now);
+    return spanMs < 0 ? 0 : Math.floor((spanMs * this.rate(now)) / SECOND_MS) + 1;
+  }
+
+  /** When the part that has `before` others ahead of it falls due. */
+  dueTime(now: number, before: number): number {
+    return this.start(now) + (before * SECOND_MS) / this.rate(now);
+  }
+
+  /** How many parts may be written now. */
+  allowance(now: number): number {
+    while (this.recent[0] && this.recent[0].until <= now) this.recentParts -= this.recent.shift()?.parts ?? 0;
+    return Math.min(this.due(now, 0), this.quota - this.recentParts);
+  }
+
+  /** When the next part may be written. */
+  nextWriteAt(now: number): number {
+    const quotaFreeAt = this.recentParts < this.quota ? now : (this.recent[0]?.until ?? now);
+    return Math.max(this.start(now), quotaFreeAt);
+  }
+
+  spend(now: number, parts: number): void {
+    this.dueAt = this.dueTime(now, parts);
+    this.recentParts += parts;
+    // One entry a millisecond keeps the list short at any rate.
+    const until = Math.ceil(now + this.quotaMs);
+    const last = this.recent.at(-1);
+    if (last?.until === until) last.parts += parts;
+    else this.recent.push({ until, parts });
+  }
+
+  taken(): void {
+    this.answers.taken++;
+  }
+
+  throttled(now: number, writtenAt: number): void {
+    this.answers.throttled++;
+    // A whole window may be refused together, and says no more than its first refusal did.
+    if (this.slowed && writtenAt <= this.slowed.at) return;
+    const share = this.answers.taken / (this.answers.taken + this.answers.throttled);
+    const kept = Math.min(KEPT_SHARE.most, Math.max(KEPT_SHARE.least, share));
+    this.slowed = { at: now, rate: Math.max(SLOWEST_PER_SECOND, this.rate(now) * kept) };
+    this.answers = { taken: 0, throttled: 0 };
+    this.dueAt = Math.max(this.dueAt, now + THROTTLE_PAUSE_MS);
+  }
+
+  private start(now: number): number {
+    return Math.max(this.dueAt, now - CATCH_UP_MS);
+  }
+}
