@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Faults } from '../../core/carriers/simulator/faults';
+import type { Faults, SimulatorEvent } from '../../core/carriers/simulator/simulator';
+import { decodeText } from '../../core/domain/text';
 import { CliError, EXIT } from '../exit';
 import { parseInteger, parsePair, parsePort } from '../options';
 import { stopRequested } from '../signals';
@@ -29,9 +30,17 @@ async function parseFaults(given: Record<string, string>): Promise<Faults> {
   throw new CliError(`${mistakes.join('; ')}. See --list-faults.`, EXIT.usage);
 }
 
-function describeEvent({ type, ...details }: { type: string }): string {
-  const pairs = Object.entries(details).filter(([, value]) => value !== undefined);
-  return [type, ...pairs.map(([name, value]) => `${name}=${JSON.stringify(value)}`)].join(' ');
+/** Flat, and with a submit's text in place of its bytes. */
+function flatten(event: SimulatorEvent): { type: string } & Record<string, unknown> {
+  if (event.type !== 'submit') return event;
+  const { id, account, to, concat, fate, data, encoding } = event.submit;
+  const part = concat && `${concat.number}/${concat.total}`;
+  return { type: event.type, id, account, to, part, ...fate, text: decodeText(data, encoding) };
+}
+
+function describe({ type, ...details }: { type: string }): string {
+  const given = Object.entries(details).filter(([, value]) => value !== undefined);
+  return [type, ...given.map(([name, value]) => `${name}=${JSON.stringify(value)}`)].join(' ');
 }
 
 async function simulate({ host, port, seed, fault, quiet, json, ...options }: SimulateOptions): Promise<void> {
@@ -39,7 +48,7 @@ async function simulate({ host, port, seed, fault, quiet, json, ...options }: Si
   const faults = await parseFaults(fault ?? {});
   const stopping = stopRequested();
   const { startSimulator } = await import('../../core/carriers/simulator/simulator');
-  const show = (event: { type: string }): void => console.log(json ? JSON.stringify(event) : describeEvent(event));
+  const show = (event: SimulatorEvent): void => console.log((json ? JSON.stringify : describe)(flatten(event)));
   const simulator = await startSimulator({
     host,
     port,
@@ -49,8 +58,7 @@ async function simulate({ host, port, seed, fault, quiet, json, ...options }: Si
     onEvent: quiet ? undefined : show,
   });
 
-  const listening = { type: 'listening', host, port: simulator.port };
-  if (json) show(listening);
+  if (json) console.log(JSON.stringify({ type: 'listening', host, port: simulator.port }));
   else console.log(`A simulated SMPP carrier is listening on ${host}:${simulator.port}. Ctrl-C stops it.`);
   await stopping;
   await simulator.stop();

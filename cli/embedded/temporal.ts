@@ -15,8 +15,13 @@ const DYNAMIC_CONFIG = {
   // Partitions spread a task queue over hosts. On one host they only add forwarding and idle polls.
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
+  // Everything shares one SQLite connection, and updating the UI's lists is the work that can wait.
+  'history.visibilityProcessorSchedulerWorkerCount': 2,
   'frontend.enableServerVersionCheck': false,
 };
+
+/** The first two make a commit one synced write. A negative cache size is in KiB. */
+const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL', 'temp_store=MEMORY', 'cache_size=-65536'];
 
 /** Go's default collects garbage whenever the heap doubles, which a small heap does all the time. */
 const GO_RUNTIME = { GOGC: '400', GOMEMLIMIT: '1GiB' };
@@ -56,7 +61,7 @@ function childSpec(server: Server): ChildSpec {
     ['--namespace', namespace],
     ['--log-level', 'error'],
     ['--db-filename', 'temporal.db'],
-    ['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=FULL'],
+    ...PRAGMAS.map((pragma) => ['--sqlite-pragma', pragma]),
     ...Object.entries(DYNAMIC_CONFIG).map(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ].flat();
   const env = { ...serverEnvironment(), ...GO_RUNTIME };

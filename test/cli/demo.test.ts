@@ -1,0 +1,53 @@
+import { execSync } from 'node:child_process';
+import { until } from '../support/until';
+import { NOTICE, postrider, scratch } from './helpers';
+
+const make = scratch();
+
+test('the printed curl line delivers, and its workflow shows in the Temporal UI', async () => {
+  const demo = await make.platform({ demo: true });
+  const banner = await until('the banner', () => demo.log().includes('Ctrl-C') && demo.log());
+  const { uiUrl } = demo.running().temporal;
+  for (const fact of ['carrier is simulated', demo.url, demo.key, uiUrl]) expect(banner).toContain(fact);
+
+  const [curl] = /curl .* -d .*/.exec(banner)!;
+  const { id } = JSON.parse(execSync(curl, { encoding: 'utf8', stdio: 'pipe' }));
+  await until('the delivery', async () => (await demo.call('GET', `/v1/messages/${id}`)).status === 'delivered');
+  await until(
+    'the workflow',
+    async () => (await fetch(`${uiUrl}/api/v1/namespaces/default/workflows/message-${id}`)).ok,
+  );
+});
+
+test('a second run adds no samples, delivers again, and keeps its directory from real traffic', async () => {
+  const dataDir = make.dir();
+  for (const delivered of [4, 5]) {
+    const demo = await make.platform({ demo: true, dataDir });
+    await demo.call('POST', '/v1/messages', NOTICE);
+    await until('the outcomes', async () => {
+      const { byStatus } = await demo.call('GET', '/v1/stats');
+      expect(byStatus).toMatchObject({ delivered, failed: 1 });
+      return true;
+    });
+    await demo.stop();
+  }
+
+  const { code, stderr } = await postrider(['up', '--data-dir', dataDir, '--port', '0']);
+  expect(code).toBe(2);
+  expect(stderr).toContain("holds the demo's data");
+}, 120_000);
+
+test('the demo refuses a directory that has held real traffic', async () => {
+  const dataDir = make.dir();
+  await (await make.platform({ dataDir })).stop();
+  const { code, stderr } = await postrider(['up', '--demo', '--data-dir', dataDir]);
+  expect(code).toBe(2);
+  expect(stderr).toContain('holds real traffic');
+});
+
+test.each(['DATABASE_URL', 'TEMPORAL_ADDRESS'])('the demo refuses %s', async (name) => {
+  const env = { [name]: process.env[`TEST_${name}`]! };
+  const { code, stderr } = await postrider(['up', '--demo', '--data-dir', make.dir()], env);
+  expect(code).toBe(2);
+  expect(stderr).toContain(`${name} is set`);
+});
