@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { log } from '../runtime/log';
 import { Framer, FramingError, type Framing } from './framing';
 
 export interface ConnectionEvents {
@@ -32,11 +33,13 @@ export class Connection {
     socket.on('data', (chunk: Buffer) => {
       try {
         framer.push(chunk, onFrame);
+        if (!this.closed) events.onRead();
       } catch (error) {
-        if (!(error instanceof FramingError)) throw error;
-        this.destroy(error.message);
+        // Whatever threw, our place in the stream is lost. That costs this connection, and no other.
+        if (error instanceof FramingError) return this.destroy(error.message);
+        log.error({ err: error }, 'Could not handle a packet');
+        this.destroy('a packet could not be handled');
       }
-      if (!this.closed) events.onRead();
     });
     // When every address of a name fails, the error has a code and no message.
     socket.on('error', (error: NodeJS.ErrnoException) => this.destroy(error.message.trim() || String(error.code)));

@@ -97,7 +97,7 @@ export class PacedLine implements Line {
 
   private answered(written: Written, result: SubmitResult, now: number): void {
     if (result.kind === 'throttled') this.pacer.throttled(now, written.writtenAt);
-    else this.pacer.taken();
+    else this.pacer.taken(now);
     written.onResult(result);
   }
 

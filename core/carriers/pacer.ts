@@ -3,12 +3,14 @@ import { SECOND_MS } from '../domain/duration';
 /** Timers fire late. A line may make up this much lost time, and so this is also its longest burst. */
 const CATCH_UP_MS = 50;
 /** Keeps the network's jitter from pushing one part too many into a second of the carrier's. */
-const MARGIN_MS = 2;
+const MARGIN_MS = 8;
 const THROTTLE_PAUSE_MS = 100;
 /** After a throttle the rate doubles in this time, and then ever faster: 16 times in twice as long. */
 const DOUBLING_MS = 2000;
 /** A throttle leaves the share of the rate that the carrier took, within these bounds. */
 const KEPT_SHARE = { least: 0.5, most: 0.95 };
+/** A carrier that counts by the second refuses all the rest of one, which must not read as a limit of nothing. */
+const PROVEN_SHARE = 0.9;
 const SLOWEST_PER_SECOND = 1;
 
 /** Spreads a line's parts evenly under its limit, and backs off when throttled. It takes the time as an argument. */
@@ -16,7 +18,10 @@ export class Pacer {
   /** When the next part is due on an even pace. */
   private dueAt = -Infinity;
   private slowed: { at: number; rate: number } | undefined;
+  /** Since the last slowing. */
   private answers = { taken: 0, throttled: 0 };
+  /** The parts that the carrier took in this second of the clock, and in the one before. */
+  private proven = { second: 0, current: 0, previous: 0 };
 
   // An even pace that catches up can still crowd a second, so the last second's writes are counted as well.
   private readonly recent: { until: number; parts: number }[] = [];
@@ -68,8 +73,10 @@ export class Pacer {
     else this.recent.push({ until, parts });
   }
 
-  taken(): void {
+  taken(now: number): void {
     this.answers.taken++;
+    this.turnSecond(now);
+    this.proven.current++;
   }
 
   throttled(now: number, writtenAt: number): void {
@@ -77,10 +84,19 @@ export class Pacer {
     // A whole window may be refused together, and says no more than its first refusal did.
     if (this.slowed && writtenAt <= this.slowed.at) return;
     const share = this.answers.taken / (this.answers.taken + this.answers.throttled);
-    const kept = Math.min(KEPT_SHARE.most, Math.max(KEPT_SHARE.least, share));
-    this.slowed = { at: now, rate: Math.max(SLOWEST_PER_SECOND, this.rate(now) * kept) };
+    const rate = this.rate(now);
+    this.turnSecond(now);
+    const provenRate = PROVEN_SHARE * Math.max(this.proven.current, this.proven.previous);
+    const slower = Math.min(rate * KEPT_SHARE.most, Math.max(rate * Math.max(KEPT_SHARE.least, share), provenRate));
+    this.slowed = { at: now, rate: Math.max(SLOWEST_PER_SECOND, slower) };
     this.answers = { taken: 0, throttled: 0 };
     this.dueAt = Math.max(this.dueAt, now + THROTTLE_PAUSE_MS);
+  }
+
+  private turnSecond(now: number): void {
+    const second = Math.floor(now / SECOND_MS);
+    if (second === this.proven.second) return;
+    this.proven = { second, current: 0, previous: second === this.proven.second + 1 ? this.proven.current : 0 };
   }
 
   private start(now: number): number {

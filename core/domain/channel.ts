@@ -58,6 +58,10 @@ const smpp = z.strictObject({
     .enum(['gsm', 'ascii', 'ucs2'])
     .default('gsm')
     .describe('What Latin text is sent in; text that does not fit it goes as UCS-2'),
+  longMessages: z
+    .enum(['udh', 'sar'])
+    .default('udh')
+    .describe('How parts are joined: by a user data header, or by the sar_* parameters'),
   systemType: ascii(12).default(''),
   serviceType: ascii(5).default(''),
 });

@@ -11,7 +11,7 @@ type FieldType = 'int8' | 'int16' | 'cstring' | 'buffer';
 
 interface Library {
   PDU: new (command: Command, fields: object) => { toBuffer(): Buffer };
-  types: Record<FieldType, object> & { tlv: { buffer: object } };
+  types: Record<FieldType, object>;
   commands: Record<Command, { id: number; params?: Record<string, { type: object }> }>;
   tlvs: Record<string, { id: number; type: object }>;
   errors: Record<string, number>;
@@ -60,6 +60,12 @@ export const LAYOUTS_BY_ID = new Map(Object.values(LAYOUTS).map((layout) => [lay
 
 /** The optional parameters, by tag. */
 export const TLVS = new Map(Object.entries(smpp.tlvs).map(([name, { id, type }]) => [id, field(name, type)]));
+
+export function tlvTag(name: string): number {
+  const tag = smpp.tlvs[name]?.id;
+  if (tag === undefined) throw new Error(`SMPP has no optional parameter named ${name}`);
+  return tag;
+}
 
 /** The value of a command_status, by its name in the specification less the ESME_R. */
 export function status(name: string): number {

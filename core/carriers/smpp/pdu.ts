@@ -1,7 +1,7 @@
 // Reads and writes PDUs by the library's tables. Its own parser throws on PDUs that carriers do send, and decodes
 // bodies before we can see their bytes. With its encoder it also takes 19 µs a message, more than all of this layer.
 import type { Framing } from '../framing';
-import { type Command, type Field, LAYOUTS, LAYOUTS_BY_ID, TLVS } from './library';
+import { type Command, type Field, LAYOUTS, LAYOUTS_BY_ID, TLVS, tlvTag } from './library';
 
 /** The fields that we use, by their names in the specification. Any may be missing from a PDU that was read. */
 export interface Fields {
@@ -21,7 +21,7 @@ export interface Fields {
   data_coding?: number;
   short_message?: Buffer;
   message_id?: string;
-  // Optional parameters, which are only read.
+  // Optional parameters.
   message_payload?: Buffer;
   receipted_message_id?: string;
   message_state?: number;
@@ -108,11 +108,11 @@ function stringEnd(bytes: Buffer, start: number, limit: number): number {
 const MAX_SHORT_MESSAGE_BYTES = 254;
 const scratch = Buffer.alloc(2048);
 
-/** Fields left out are zero or empty. The sequence number is 0 until it is stamped. */
-export function writePdu(command: Command, fields: Fields): Buffer {
+/** Mandatory fields left out are zero or empty. The sequence number is 0 until it is stamped. */
+export function writePdu(command: Command, fields: Fields, tlvs?: Partial<Record<keyof Fields, number>>): Buffer {
   const layout = LAYOUTS[command];
   let at = HEADER.bytes;
-  for (const { name, type } of layout.fields) {
+  for (const { name } of layout.fields) {
     const value = (fields as Values)[name];
     if (value === undefined) {
       scratch[at++] = 0;
@@ -123,16 +123,24 @@ export function writePdu(command: Command, fields: Fields): Buffer {
       for (let index = 0; index < value.length; index++) scratch[at++] = value.charCodeAt(index) & 0xff || 0x20;
       scratch[at++] = 0;
     } else {
-      if (value.length > MAX_SHORT_MESSAGE_BYTES) throw new RangeError(`${name} is too long for its ${type} field`);
+      if (value.length > MAX_SHORT_MESSAGE_BYTES) throw new RangeError(`${name} is too long`);
       scratch[at++] = value.length;
       scratch.set(value, at);
       at += value.length;
     }
   }
+  if (tlvs) for (const [name, value] of Object.entries(tlvs)) at = writeTlv(tlvTag(name), value, at);
   if (at > scratch.length) throw new RangeError(`The fields of this ${command} are too long`);
   const frame = Buffer.allocUnsafe(at);
   scratch.copy(frame, 0, 0, at);
   return writeHeader(frame, layout.id, 0, 0);
+}
+
+function writeTlv(tag: number, value: number, at: number): number {
+  const length = TLVS.get(tag)?.type === 'int16' ? 2 : 1;
+  scratch.writeUInt16BE(tag, at);
+  scratch.writeUInt16BE(length, at + 2);
+  return scratch.writeUIntBE(value, at + TLV_HEADER_BYTES, length);
 }
 
 function writeHeader(frame: Buffer, id: number, status: number, sequence: number): Buffer {

@@ -2,7 +2,7 @@
 import type { ChannelSettings } from '../../domain/channel';
 import type { Priority } from '../../domain/names';
 import { decodeText } from '../../domain/text';
-import type { Inbound } from '../../domain/wire';
+import type { Inbound, Submit } from '../../domain/wire';
 import type { Packet, Protocol, Role } from '../protocol';
 import { withHeader } from '../user-data';
 import { DATA_CODINGS, encodingOf, senderAddress, userDataOf, writeValidity } from './fields';
@@ -24,6 +24,31 @@ const OTHER: Packet = { kind: 'other' };
 export function smppProtocol(settings: Extract<ChannelSettings, { protocol: 'smpp' }>): Protocol {
   const sender = senderAddress(settings.sender);
   const meanings = submitMeanings(settings.resultCodes);
+
+  function writeSubmit(submit: Submit): Buffer {
+    const sar = settings.longMessages === 'sar' ? submit.concat : undefined;
+    const fields: Fields = {
+      service_type: settings.serviceType,
+      source_addr_ton: sender.ton,
+      source_addr_npi: sender.npi,
+      source_addr: sender.address,
+      dest_addr_ton: TON.INTERNATIONAL,
+      dest_addr_npi: NPI.ISDN,
+      destination_addr: submit.to.startsWith('+') ? submit.to.slice(1) : submit.to,
+      esm_class: submit.concat && !sar ? ESM_CLASS.UDH_INDICATOR : 0,
+      priority_flag: PRIORITY_FLAGS[submit.priority],
+      validity_period: writeValidity(submit.validityMs),
+      registered_delivery: REGISTERED_DELIVERY.FINAL,
+      data_coding: DATA_CODINGS[submit.encoding],
+      short_message: sar ? submit.data : withHeader(submit),
+    };
+    const tlvs = sar && {
+      sar_msg_ref_num: sar.reference,
+      sar_total_segments: sar.total,
+      sar_segment_seqnum: sar.number,
+    };
+    return writePdu('submit_sm', fields, tlvs);
+  }
 
   function readResult({ command, status: code, sequence, fields }: Pdu): Packet {
     if (code === 0 && command === 'submit_sm_resp') {
@@ -99,22 +124,7 @@ export function smppProtocol(settings: Extract<ChannelSettings, { protocol: 'smp
       }),
     unbind: () => sessionPdu('unbind'),
     keepAlive: () => sessionPdu('enquire_link'),
-    submit: (submit) =>
-      writePdu('submit_sm', {
-        service_type: settings.serviceType,
-        source_addr_ton: sender.ton,
-        source_addr_npi: sender.npi,
-        source_addr: sender.address,
-        dest_addr_ton: TON.INTERNATIONAL,
-        dest_addr_npi: NPI.ISDN,
-        destination_addr: submit.to.startsWith('+') ? submit.to.slice(1) : submit.to,
-        esm_class: submit.concat ? ESM_CLASS.UDH_INDICATOR : 0,
-        priority_flag: PRIORITY_FLAGS[submit.priority],
-        validity_period: writeValidity(submit.validityMs),
-        registered_delivery: REGISTERED_DELIVERY.FINAL,
-        data_coding: DATA_CODINGS[submit.encoding],
-        short_message: withHeader(submit),
-      }),
+    submit: writeSubmit,
     stamp,
     read,
     acknowledge: (frame, stored) => writeResponse(frame, stored ? 0 : TRY_LATER, ''),
