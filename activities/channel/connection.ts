@@ -1,0 +1,75 @@
+import { openLine } from '../../core/carriers/line';
+import type { Line } from '../../core/carriers/line-types';
+import { Breaker } from '../../core/domain/breaker';
+import type { ChannelSettings } from '../../core/domain/channel';
+import type { HeardReceipt } from '../../core/domain/matching';
+import { handsetDigits } from '../../core/domain/phone';
+import { receiptKeys } from '../../core/domain/receipt-ids';
+import type { Receipt, SubmitResult } from '../../core/domain/wire';
+import type { Core } from '../../core/services/core';
+import type { ClaimedPart } from './claim';
+import type { Recorder } from './recorder';
+
+export interface ConnectionParts {
+  core: Core;
+  recorder: Recorder;
+  channel: string;
+  account: number;
+  /** With the password. */
+  settings: ChannelSettings;
+  onRoom: () => void;
+  onStatus: () => void;
+}
+
+const ignore = (): void => undefined;
+
+/** A channel's line under one set of settings, with all that the carrier says on it going to the recorder. */
+export class Connection {
+  readonly line: Line;
+  readonly breaker = new Breaker();
+  /** Parts that the carrier has accepted. */
+  accepted = 0;
+
+  constructor(readonly parts: ConnectionParts) {
+    const { recorder, channel, account, settings, onRoom, onStatus } = parts;
+    this.line = openLine(settings, {
+      onReceipt: (receipt) => recorder.record({ receipt: this.#hear(receipt) }),
+      onInbound: (inbound) => recorder.record({ inbound: { ...inbound, channel, account, at: Date.now() } }),
+      onRoom,
+      onStatus,
+    });
+  }
+
+  /** How many parts to claim now. */
+  room(): number {
+    const state = this.breaker.state(Date.now());
+    return state === 'up' ? this.line.room() : state === 'probing' ? Math.min(1, this.line.room()) : 0;
+  }
+
+  write(part: ClaimedPart, writeBy: number): void {
+    this.line.submit(part.submit, writeBy, (result) => this.answer(part, result));
+  }
+
+  answer({ claim, submit }: ClaimedPart, result: SubmitResult): void {
+    const { recorder, channel, account, onStatus } = this.parts;
+    if (result.kind === 'accepted') this.accepted++;
+    if (this.breaker.note(result, Date.now())) onStatus();
+    // If it is never recorded, the part stays unknown, which is safe.
+    recorder.record({ answer: { claim, result, channel, account, to: submit.to } }).catch(ignore);
+  }
+
+  #hear(heard: Receipt): HeardReceipt {
+    const { core, channel, account, settings } = this.parts;
+    const { state, conflict, stat, error, raw } = heard;
+    const { sure, guessed } = receiptKeys(heard, settings.idSpelling);
+    const cause = state === 'failed' ? core.rules.causeReader(channel, settings.protocol)(heard) : undefined;
+    return {
+      account,
+      id: heard.id ?? heard.textId ?? '',
+      keys: sure,
+      guessedKeys: guessed,
+      handset: handsetDigits(heard.recipient, settings.sender),
+      receipt: { state, conflict, stat, error, cause, at: Date.now(), raw },
+    };
+  }
+}

@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { recordResult, type Claim } from '../../core/domain/attempt';
+import type { HeardReceipt } from '../../core/domain/matching';
+import { idKey } from '../../core/domain/receipt-ids';
+import type { SubmitResult } from '../../core/domain/wire';
+import { GroupCommit } from '../../core/runtime/group-commit';
+import { log } from '../../core/runtime/log';
+import { Loop } from '../../core/runtime/loop';
+import type { Core } from '../../core/services/core';
+import { applyReceipts, findCandidates, matchStored } from '../../core/services/match-receipts';
+import { addAcceptedParts } from '../../core/store/accepted-parts';
+import { DatabaseUnavailable } from '../../core/store/database';
+import { addInboundParts, type HeardInbound } from '../../core/store/inbound';
+import type { MessageChanges } from '../../core/store/message-changes';
+import { readDueUnmatched, storeUnmatched } from '../../core/store/unmatched-receipts';
+
+interface Answer {
+  claim: Claim;
+  result: SubmitResult;
+  channel: string;
+  account: number;
+  to: string;
+}
+
+export type WireEvent = { answer?: Answer; receipt?: HeardReceipt; inbound?: HeardInbound };
+
+const RETRY_MS = 250;
+const SWEEP_PAGE = 500;
+
+/** Returns how many receipts found no part. */
+async function recordAll(changes: MessageChanges, events: WireEvent[]): Promise<number> {
+  const { tx, now } = changes;
+  const answers: Answer[] = [];
+  const receipts: HeardReceipt[] = [];
+  const inbound: HeardInbound[] = [];
+  const accepted: Parameters<typeof addAcceptedParts>[1] = [];
+  for (const event of events) {
+    if (event.receipt) receipts.push(event.receipt);
+    if (event.inbound) inbound.push(event.inbound);
+    if (!event.answer) continue;
+    answers.push(event.answer);
+    const { claim, result, channel, account, to } = event.answer;
+    const { messageId, attempt, part, at } = claim;
+    if (result.kind === 'accepted')
+      accepted.push({ messageId, attempt, part, at, channel, account, to, key: idKey(result.id) });
+  }
+
+  // Ids go in first, so that a receipt finds a response from the same group.
+  addAcceptedParts(tx, accepted);
+  addInboundParts(tx, inbound);
+  const candidates = await findCandidates(changes, receipts);
+  await changes.lock([
+    ...answers.map(({ claim }) => claim.messageId),
+    ...candidates.flat().map(({ messageId }) => messageId),
+  ]);
+  for (const { claim, result } of answers) {
+    const message = changes.get(claim.messageId);
+    if (message) recordResult(message, claim, result, now);
+  }
+  const unmatched = applyReceipts(changes, receipts, candidates);
+  storeUnmatched(tx, unmatched);
+  return unmatched.length;
+}
+
+/** Commits what a gateway's carriers say, in the order in which they said it. */
+export class Recorder {
+  readonly #commits = new GroupCommit<WireEvent>({ concurrency: 1, size: 2000, gapMs: 5 }, (events) =>
+    this.#commit(events),
+  );
+  readonly #sweep: Loop;
+  #givingUp = false;
+
+  constructor(private readonly core: Core) {
+    this.#sweep = new Loop('matching stored receipts', { everyMs: 200, gapMs: 20 }, async () => {
+      const tried = await core.changeMessages((changes) =>
+        matchStored(changes, () => readDueUnmatched(changes.tx, SWEEP_PAGE)),
+      );
+      return tried === SWEEP_PAGE;
+    });
+  }
+
+  /** Resolves after the commit, however long the database is away. */
+  record(event: WireEvent): Promise<void> {
+    return this.#commits.add(event);
+  }
+
+  /** Resolves when all that has been handed in is on record. */
+  drained(): Promise<void> {
+    return this.#commits.drained();
+  }
+
+  /** What cannot be committed now is lost to this process: the parts count as unknown, and the receipts come again. */
+  async close(): Promise<void> {
+    this.#givingUp = true;
+    await Promise.all([this.drained(), this.#sweep.stop()]);
+  }
+
+  async #commit(events: WireEvent[]): Promise<void> {
+    for (;;) {
+      try {
+        const unmatched = await this.core.changeMessages((changes) => recordAll(changes, events));
+        if (unmatched > 0) this.#sweep.wake();
+        return;
+      } catch (err) {
+        if (!(err instanceof DatabaseUnavailable)) return this.#isolate(events, err);
+        if (this.#givingUp) throw err;
+        await sleep(RETRY_MS);
+      }
+    }
+  }
+
+  /** One event that cannot be stored must not take its group with it. */
+  async #isolate(events: WireEvent[], err: unknown): Promise<void> {
+    if (events.length === 1) {
+      log.error({ err }, 'something that a carrier sent could not be recorded');
+      throw err;
+    }
+    const half = Math.ceil(events.length / 2);
+    // The group is then refused as a whole, and the carrier sends its receipts again, in other company.
+    await this.#commit(events.slice(0, half)).finally(() => this.#commit(events.slice(half)));
+  }
+}

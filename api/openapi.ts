@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { problemSchema } from './problem';
+import type { Route } from './route';
+
+const schemaOf = (schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema => ({
+  ...z.toJSONSchema(schema, { io }),
+  $schema: undefined,
+});
+
+function parametersOf({ path, query, headers = {} }: Route): object[] {
+  const { properties = {}, required = [] } = query ? schemaOf(query, 'input') : {};
+  const text = { type: 'string' };
+  return [
+    ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({ name, in: 'path', required: true, schema: text })),
+    ...Object.entries(properties).map(([name, schema]) => ({
+      name,
+      in: 'query',
+      required: required.includes(name),
+      schema,
+    })),
+    ...Object.entries(headers).map(([name, description]) => ({ name, in: 'header', description, schema: text })),
+  ];
+}
+
+function operationOf(route: Route): object {
+  const { summary, open, reply, produces, status = reply || produces ? 200 : 204 } = route;
+  const body = route.documentedBody ?? route.body;
+  const content = reply
+    ? { 'application/json': { schema: schemaOf(reply, 'output') } }
+    : produces && { [produces]: {} };
+  return {
+    summary,
+    security: open && [],
+    parameters: parametersOf(route),
+    requestBody: body && { required: true, content: { 'application/json': { schema: schemaOf(body, 'input') } } },
+    responses: { [status]: { description: 'Done', content }, default: { $ref: '#/components/responses/Problem' } },
+  };
+}
+
+export function openApiDocument(routes: Route[]): object {
+  const paths: Record<string, Record<string, object>> = {};
+  for (const route of routes) (paths[route.path] ??= {})[route.method.toLowerCase()] = operationOf(route);
+  const problem = { 'application/problem+json': { schema: schemaOf(problemSchema, 'output') } };
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Postrider', version: '1', license: { name: 'MIT', identifier: 'MIT' } },
+    security: [{ key: [] }],
+    paths,
+    components: {
+      securitySchemes: { key: { type: 'http', scheme: 'bearer' } },
+      responses: { Problem: { description: 'What went wrong', content: problem } },
+    },
+  };
+}

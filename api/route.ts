@@ -1,0 +1,54 @@
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import type { z } from 'zod';
+import type { Intake } from '../core/services/accept';
+import type { Core } from '../core/services/core';
+
+export interface Services {
+  core: Core;
+  intake: Intake;
+}
+
+export interface Call<Query, Body> extends Services {
+  /** Whose key the request carries. */
+  client: string;
+  params: Record<string, string>;
+  headers: IncomingHttpHeaders;
+  query: Query;
+  body: Body;
+  /** For a route that writes its reply itself. */
+  response: ServerResponse;
+}
+
+/** One description of a route gives its validation, its types and its entry in the OpenAPI document. */
+export interface Route<
+  Query extends z.ZodType = z.ZodType,
+  Body extends z.ZodType = z.ZodType,
+  Reply extends z.ZodType = z.ZodType,
+> {
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  /** With parameters as `{name}`. */
+  path: string;
+  summary: string;
+  /** Needs no key. */
+  open?: true;
+  /** Request headers that it reads, with what each means. */
+  headers?: Record<string, string>;
+  query?: Query;
+  body?: Body;
+  /** What the document shows, where the handler checks the body's items itself. */
+  documentedBody?: z.ZodType;
+  /** 1 MB unless given. */
+  bodyLimit?: string;
+  /** 200 unless given. */
+  status?: number;
+  /** Without it the reply is empty, or is the handler's own in the media type `produces`. */
+  reply?: Reply;
+  produces?: string;
+  handle(call: Call<z.output<Query>, z.output<Body>>): Promise<z.output<Reply>> | z.output<Reply>;
+}
+
+export function route<Query extends z.ZodType, Body extends z.ZodType, Reply extends z.ZodType>(
+  definition: Route<Query, Body, Reply>,
+): Route {
+  return definition;
+}

@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { nameSchema } from '../../core/domain/names';
+import { checked } from '../../core/domain/refusal';
+import { SETTING_KINDS, SETTING_SCHEMAS, type Setting, type SettingKind } from '../../core/domain/settings';
+import { noSuchSetting, putSetting, removeSetting, setChannelMode } from '../../core/services/change-settings';
+import type { Core } from '../../core/services/core';
+import { channelStatusSchema, readChannelStatuses } from '../channel-view';
+import { route, type Route } from '../route';
+
+const WHAT: Record<SettingKind, string> = {
+  channels: 'a channel: one account with a carrier',
+  categories: 'a category: the priority, hours and resend rules of a kind of notice',
+  'forbidden-periods': 'a period in which nothing is sent',
+  prefixes: 'the carrier of a number prefix',
+  'receipt-codes': 'a table of the causes that receipt codes stand for',
+  holds: 'a hold, which stops the wire until it is removed',
+};
+
+type View = Record<string, unknown> & { name: string };
+
+/** Fresh from the database, since the last change may have gone through another process. */
+async function readViews(core: Core, kind: SettingKind): Promise<View[]> {
+  await core.cache.refresh();
+  const statuses = kind === 'channels' ? await readChannelStatuses(core) : undefined;
+  return [...core.rules.settings[kind]].map(([name, value]) => ({ name, ...value, ...statuses?.get(name) }));
+}
+
+async function readView(core: Core, kind: SettingKind, name: string): Promise<View> {
+  const view = (await readViews(core, kind)).find((candidate) => candidate.name === name);
+  if (!view) throw noSuchSetting(kind, name);
+  return view;
+}
+
+function viewSchemaOf(kind: SettingKind): z.ZodType {
+  const name = nameSchema;
+  if (kind !== 'channels') return z.object({ name, ...SETTING_SCHEMAS[kind].shape });
+  return z.union(
+    SETTING_SCHEMAS.channels.options.map(({ shape }) =>
+      z.object({ name, ...shape, ...channelStatusSchema.shape }).omit({ password: true }),
+    ),
+  );
+}
+
+function routesFor(kind: SettingKind): Route[] {
+  const path = `/v1/${kind}/{name}`;
+  const reply = viewSchemaOf(kind);
+  return [
+    route({
+      method: 'GET',
+      path: `/v1/${kind}`,
+      summary: `List the ${kind.replace('-', ' ')}`,
+      reply: z.object({ items: z.array(reply) }),
+      handle: async ({ core }) => ({ items: await readViews(core, kind) }),
+    }),
+    route({
+      method: 'GET',
+      path,
+      summary: `Read ${WHAT[kind]}`,
+      reply,
+      handle: ({ core, params }) => readView(core, kind, params.name ?? ''),
+    }),
+    route({
+      method: 'PUT',
+      path,
+      summary: `Create or replace ${WHAT[kind]}`,
+      body: SETTING_SCHEMAS[kind],
+      reply,
+      async handle({ core, client, params, body }) {
+        const name = checked(nameSchema, params.name, 'name');
+        await putSetting(core, client, [kind, name], (): Setting<SettingKind> => body);
+        return readView(core, kind, name);
+      },
+    }),
+    route({
+      method: 'DELETE',
+      path,
+      summary: `Remove ${WHAT[kind]}`,
+      handle: ({ core, client, params }) => removeSetting(core, client, [kind, params.name ?? '']),
+    }),
+  ];
+}
+
+const CHANNEL_ACTIONS = [
+  ['pause', 'Stop sending on a channel, and move its queue to others', { paused: true }],
+  ['drain', 'Let a channel finish its queue, and give it no more', { draining: true }],
+  ['resume', 'Undo a pause or a drain', { paused: false, draining: false }],
+] as const;
+
+export const settingRoutes = [
+  ...SETTING_KINDS.flatMap(routesFor),
+  ...CHANNEL_ACTIONS.map(([action, summary, mode]) =>
+    route({
+      method: 'POST',
+      path: `/v1/channels/{name}/${action}`,
+      summary,
+      reply: viewSchemaOf('channels'),
+      async handle({ core, client, params: { name = '' } }) {
+        await setChannelMode(core, client, name, mode);
+        return readView(core, 'channels', name);
+      },
+    }),
+  ),
+];

@@ -1,0 +1,83 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import express, { type Express, type NextFunction, type Request, type Response } from 'express';
+import { log } from '../core/runtime/log';
+import { newKey } from '../core/runtime/secrets';
+import type { Running, Settings } from '../core/runtime/settings';
+import { Intake } from '../core/services/accept';
+import { ADMIN, setAdminKey } from '../core/services/change-settings';
+import { Core } from '../core/services/core';
+import { HttpError } from './problem';
+import type { Route, Services } from './route';
+import { routes } from './routes';
+import { sendRoute } from './routes/messages';
+import { sendProblem, serve } from './serve';
+
+const DRAIN_MS = 5000;
+
+function createApp(services: Services): Express {
+  const app = express().disable('x-powered-by');
+  const expressPath = ({ path }: Route): string => path.replace(/\{(\w+)\}/g, ':$1');
+  for (const route of routes) {
+    app[route.method.toLowerCase() as Lowercase<Route['method']>](expressPath(route), serve(route, services));
+  }
+  for (const route of routes) {
+    const allowed = routes
+      .filter(({ path }) => path === route.path)
+      .map(({ method }) => method)
+      .join(', ');
+    app.all(expressPath(route), (_request, response) => {
+      response.setHeader('allow', allowed);
+      throw new HttpError(405, 'method_not_allowed', `This address takes ${allowed}`);
+    });
+  }
+  app.use(() => {
+    throw new HttpError(404, 'not_found', 'There is no such route; /openapi.json lists them');
+  });
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters
+  app.use((error: unknown, _request: Request, response: Response, _next: NextFunction) => sendProblem(response, error));
+  return app;
+}
+
+async function ensureAdminKey(core: Core): Promise<void> {
+  const { adminKey } = core.settings;
+  if (adminKey) return setAdminKey(core, adminKey);
+  if ([...core.cache.stored.clients.values()].includes(ADMIN)) return;
+  const key = newKey();
+  await setAdminKey(core, key);
+  process.stdout.write(`The admin key, shown this once: ${key}\n`);
+}
+
+/** Lets the requests under way finish. */
+async function drain(server: Server): Promise<void> {
+  const closed = once(server.close(), 'close');
+  const closingIdle = setInterval(() => server.closeIdleConnections(), 20);
+  const impatience = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+  await closed;
+  clearInterval(closingIdle);
+  clearTimeout(impatience);
+}
+
+export async function startApi(settings: Settings): Promise<Running> {
+  const core = await Core.open(settings, 'api');
+  await ensureAdminKey(core);
+  const services = { core, intake: new Intake(core) };
+  const [app, send] = [createApp(services), serve(sendRoute, services)];
+
+  // Longer than the minute for which load balancers and clients commonly keep a connection.
+  const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => {
+    if (!server.listening) response.setHeader('connection', 'close');
+    // Express's routing costs more than all else in a single send, so that one route goes ahead of it.
+    if (request.url === sendRoute.path && request.method === sendRoute.method) void send(request, response);
+    else app(request, response);
+  });
+  await once(server.listen(settings.port, settings.host), 'listening');
+  log.info({ host: settings.host, port: settings.port }, 'the API is listening');
+
+  return {
+    async stop() {
+      await drain(server);
+      await core.close();
+    },
+  };
+}

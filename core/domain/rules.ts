@@ -1,0 +1,71 @@
+import { categorySchema, toCategory, type Category } from './category';
+import { causeReader, type CauseOf } from './cause';
+import type { Lane } from './lane';
+import type { Carrier } from './names';
+import type { AllSettings } from './settings';
+import type { Zone } from './zone';
+
+export const MAX_PREFIX_DIGITS = 7;
+
+/** The operator's settings at one moment, ready to answer questions. */
+export class Rules {
+  readonly categories = new Map<string, Category>();
+  readonly #removed: Category;
+  readonly #prefixLengths: number[];
+  readonly #causeReaders = new Map<string, CauseOf>();
+
+  constructor(
+    readonly version: number,
+    readonly settings: AllSettings,
+    readonly zone: Zone,
+  ) {
+    const periods = [...settings['forbidden-periods'].values()];
+    for (const [name, category] of settings.categories) {
+      this.categories.set(name, toCategory(name, category, zone, periods));
+    }
+    this.#removed = toCategory('', categorySchema.parse({ priority: 'low', hours: ['09:00-21:00'] }), zone, periods);
+    this.#prefixLengths = [...new Set([...settings.prefixes.keys()].map(({ length }) => length))].sort((a, b) => b - a);
+  }
+
+  /** A message can outlive its category; it then goes on as a low-priority daytime notice. */
+  categoryOf({ category }: { category: string }): Category {
+    return this.categories.get(category) ?? this.#removed;
+  }
+
+  /** By prefix alone. `number` is E.164. */
+  carrierOf(number: string): Carrier | null {
+    if (!number.startsWith('+86')) return null;
+    for (const length of this.#prefixLengths) {
+      const prefix = this.settings.prefixes.get(number.slice(3, 3 + length));
+      if (prefix) return prefix.carrier;
+    }
+    return null;
+  }
+
+  causeReader(channel: string, protocol: string): CauseOf {
+    let reader = this.#causeReaders.get(channel);
+    if (!reader) {
+      reader = causeReader([...this.settings['receipt-codes'].values()], channel, protocol);
+      this.#causeReaders.set(channel, reader);
+    }
+    return reader;
+  }
+
+  isHeld(lane: Lane): boolean {
+    for (const { client, category, campaign } of this.settings.holds.values()) {
+      const others =
+        (client && client !== lane.client) ||
+        (category && category !== lane.category) ||
+        (campaign && campaign !== lane.campaign);
+      if (!others) return true;
+    }
+    return false;
+  }
+
+  /** Whether the lane's attempts may go now. A text that is half sent is finished after closing time, but not in a hold. */
+  isOpen(lane: Lane, now: number): boolean {
+    const category = this.categoryOf(lane);
+    const calendar = lane.resend ? category.resend.calendar : category.calendar;
+    return !this.isHeld(lane) && (lane.pinnedTo !== null || calendar.isOpen(now));
+  }
+}

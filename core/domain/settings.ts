@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { categorySchema } from './category';
+import { receiptCodesSchema } from './cause';
+import { channelSchema } from './channel';
+import { CARRIERS, nameSchema, textSchema } from './names';
+import { forbiddenPeriodSchema } from './period';
+
+/** Stops the wire for whatever matches all of its fields; with none, for everything. */
+export const holdSchema = z.strictObject({
+  client: nameSchema.optional(),
+  category: nameSchema.optional(),
+  campaign: z.uuid().optional(),
+  note: textSchema(500).optional(),
+});
+
+/** Named by the first digits of a mobile number. The longest prefix that fits wins. */
+export const prefixSchema = z.strictObject({ carrier: z.enum(CARRIERS) });
+
+/** Every kind of named setting, by its place in the API, in an order in which they can be applied. */
+export const SETTING_SCHEMAS = {
+  channels: channelSchema,
+  categories: categorySchema,
+  'forbidden-periods': forbiddenPeriodSchema,
+  prefixes: prefixSchema,
+  'receipt-codes': receiptCodesSchema,
+  holds: holdSchema,
+};
+export type SettingKind = keyof typeof SETTING_SCHEMAS;
+export const SETTING_KINDS = Object.keys(SETTING_SCHEMAS) as SettingKind[];
+export type Setting<Kind extends SettingKind> = z.output<(typeof SETTING_SCHEMAS)[Kind]>;
+export type AllSettings = { [Kind in SettingKind]: Map<string, Setting<Kind>> };

@@ -1,0 +1,64 @@
+import { causeOf, deliveredAt, isWaiting, type Message } from './message';
+import type { Zone } from './zone';
+
+/** What one message, or many alike, add to the statistics. A change takes the old tally away and adds the new one. */
+export interface Tally {
+  /** The local hour in which it first fell due. */
+  hour: number;
+  category: string;
+  client: string;
+  carrier: string;
+  /** Of its last attempt. */
+  channel: string;
+  status: string;
+  /** Why it failed: its last receipt's cause, or else its reason. */
+  cause: string;
+  messages: number;
+  parts: number;
+  resends: number;
+  deliveryMs: number;
+  /** Messages whose workflow has not started. */
+  unstarted: number;
+}
+
+export function tallyOf(message: Message, zone: Zone): Tally {
+  const { category, client, carrier, status, reason, progress } = message;
+  const last = progress.attempts.at(-1);
+  let parts = 0;
+  for (const attempt of progress.attempts) for (const part of attempt.parts) if (!isWaiting(part)) parts++;
+  const cause = reason === 'undeliverable' ? ((last && causeOf(last)) ?? 'unclassified') : reason;
+  return {
+    hour: zone.startOfHour(progress.firstDueAt),
+    category,
+    client,
+    carrier: carrier ?? '',
+    channel: last?.channel ?? '',
+    status,
+    cause: status === 'failed' ? (cause ?? '') : '',
+    messages: 1,
+    parts,
+    resends: Math.max(0, progress.attempts.length - 1),
+    deliveryMs: status === 'delivered' ? Math.max(0, (deliveredAt(message) ?? 0) - progress.firstDueAt) : 0,
+    unstarted: progress.workflowStarted ? 0 : 1,
+  };
+}
+
+const AMOUNTS = ['messages', 'parts', 'resends', 'deliveryMs', 'unstarted'] as const;
+
+/** Sums tallies that are alike. */
+export class Tallies {
+  readonly #sums = new Map<string, Tally>();
+
+  add(tally: Tally, sign: 1 | -1 = 1): void {
+    const { hour, category, client, carrier, channel, status, cause } = tally;
+    const key = `${hour}/${category}/${client}/${carrier}/${channel}/${status}/${cause}`;
+    let sum = this.#sums.get(key);
+    if (!sum) this.#sums.set(key, (sum = { ...tally, messages: 0, parts: 0, resends: 0, deliveryMs: 0, unstarted: 0 }));
+    for (const amount of AMOUNTS) sum[amount] += sign * tally[amount];
+  }
+
+  /** Those that do not cancel out. */
+  list(): Tally[] {
+    return [...this.#sums.values()].filter((sum) => AMOUNTS.some((amount) => sum[amount] !== 0));
+  }
+}

@@ -1,0 +1,42 @@
+import { DateTime, IANAZone } from 'luxon';
+import { HOUR_MS, MINUTE_MS } from './duration';
+
+/** Every zone in use changes its offset on a quarter of an hour. */
+export const OFFSET_STEP_MS = 15 * MINUTE_MS;
+
+/** The platform's time zone. Offsets are remembered, since asking Intl costs more than accepting a message. */
+export class Zone {
+  readonly #zone: IANAZone;
+  readonly #offsets = new Map<number, number>();
+
+  constructor(readonly name: string) {
+    this.#zone = IANAZone.create(name);
+  }
+
+  offsetMs(at: number): number {
+    const step = Math.floor(at / OFFSET_STEP_MS);
+    let offset = this.#offsets.get(step);
+    if (offset === undefined) {
+      if (this.#offsets.size > 10_000) this.#offsets.clear();
+      this.#offsets.set(step, (offset = this.#zone.offset(at) * MINUTE_MS));
+    }
+    return offset;
+  }
+
+  startOfHour(at: number): number {
+    return at - ((at + this.offsetMs(at)) % HOUR_MS);
+  }
+
+  /** The start of the local day or month that holds `at`, or of one `later` than that. */
+  startOf(unit: 'day' | 'month', at: number, later = 0): number {
+    return DateTime.fromMillis(at, { zone: this.#zone })
+      .plus({ [unit]: later })
+      .startOf(unit)
+      .toMillis();
+  }
+
+  /** ISO 8601, with the zone's offset. */
+  format(at: number): string {
+    return DateTime.fromMillis(at, { zone: this.#zone }).toISO() ?? '';
+  }
+}

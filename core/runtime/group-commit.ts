@@ -1,0 +1,73 @@
+export interface GroupCommitOptions {
+  /** Commits under way at once. With 1, items are committed in the order in which they were added. */
+  concurrency: number;
+  /** A group takes no more items once it has this many. */
+  size: number;
+  /** The shortest time between two commits that are not full. An item that comes after a quiet spell does not wait. */
+  gapMs: number;
+}
+
+interface Group<Item> {
+  items: Item[];
+  committed: Promise<void>;
+  settle(outcome: Promise<void>): void;
+}
+
+/** Gathers items from many callers into few commits. */
+export class GroupCommit<Item> {
+  readonly #waiting: Group<Item>[] = [];
+  #running = 0;
+  #startedAt = -Infinity;
+  #scheduled = false;
+  #latest: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly options: GroupCommitOptions,
+    private readonly commit: (items: Item[]) => Promise<void>,
+  ) {}
+
+  /** Resolves when the items, which stay together, are committed. */
+  add(...items: Item[]): Promise<void> {
+    let group = this.#waiting.at(-1);
+    if (!group || group.items.length >= this.options.size) this.#waiting.push((group = this.#newGroup()));
+    group.items.push(...items);
+    this.#schedule();
+    return group.committed;
+  }
+
+  /** Resolves when the latest group has ended, well or badly. */
+  drained(): Promise<void> {
+    return this.#latest;
+  }
+
+  #newGroup(): Group<Item> {
+    let settle!: Group<Item>['settle'];
+    const committed = new Promise<void>((resolve) => (settle = resolve));
+    this.#latest = committed.catch(() => undefined);
+    return { items: [], committed, settle };
+  }
+
+  #schedule(): void {
+    const [next] = this.#waiting;
+    if (!next || this.#scheduled || this.#running >= this.options.concurrency) return;
+    this.#scheduled = true;
+    const earlyMs = this.#startedAt + this.options.gapMs - performance.now();
+    if (earlyMs >= 1 && next.items.length < this.options.size) setTimeout(this.#start, earlyMs);
+    else setImmediate(this.#start);
+  }
+
+  #start = (): void => {
+    this.#scheduled = false;
+    const group = this.#waiting.shift();
+    if (!group) return;
+    this.#running++;
+    this.#startedAt = performance.now();
+    group.settle(
+      this.commit(group.items).finally(() => {
+        this.#running--;
+        this.#schedule();
+      }),
+    );
+    this.#schedule();
+  };
+}

@@ -1,0 +1,176 @@
+import { hash } from 'node:crypto';
+import { DAY_MS } from '../domain/duration';
+import { cancel, type Message } from '../domain/message';
+import { contentOf, draftMessage, type NewMessage } from '../domain/new-message';
+import { Refusal } from '../domain/refusal';
+import { GroupCommit } from '../runtime/group-commit';
+import type { MessageChanges } from '../store/message-changes';
+import {
+  digestKey,
+  findHolder,
+  lockTopics,
+  moveKeys,
+  moveTopics,
+  referenceKey,
+  takeKeys,
+  type MessageKey,
+} from '../store/message-keys';
+import { readWholeMessages, type WholeMessage } from '../store/messages';
+import { readNumberFacts } from '../store/numbers';
+import type { Core } from './core';
+
+/** The message that stands for a request, new or not, or why there is none. */
+export type Acceptance = Pick<Message, 'id' | 'status'> | Refusal;
+
+interface Request {
+  client: string;
+  input: NewMessage;
+  answer?: Acceptance;
+}
+
+interface Draft extends WholeMessage {
+  request: Request;
+  key: MessageKey | undefined;
+  topic: string | undefined;
+}
+
+/** How long a handset failure puts a number's messages last. */
+const RECENT_FAILURE_MS = 30 * DAY_MS;
+
+/** No name holds a slash. */
+const slotOf = ({ client, key }: Pick<MessageKey, 'client' | 'key'>): string => `${client}/${key}`;
+
+/** Stores messages, in group commits. */
+export class Intake {
+  readonly #commits: GroupCommit<Request>;
+
+  constructor(private readonly core: Core) {
+    this.#commits = new GroupCommit({ concurrency: 2, size: 1000, gapMs: 2 }, (requests) =>
+      core.changeMessages((changes) => acceptAll(changes, requests)),
+    );
+  }
+
+  /** Resolves after the commit, with an answer for each input. One call is one transaction. */
+  async accept(client: string, inputs: NewMessage[]): Promise<Acceptance[]> {
+    // Another process may have made the category a moment ago.
+    if (inputs.some(({ category }) => !this.core.rules.categories.has(category))) await this.core.cache.refresh();
+    const requests = inputs.map((input): Request => ({ client, input }));
+    await this.#commits.add(...requests);
+    return requests.map(({ answer }) => answer as Acceptance);
+  }
+}
+
+function keyOf({ message, content }: WholeMessage, repeatWindowMs: number | undefined): MessageKey | undefined {
+  const { id, client, category, progress } = message;
+  if (content.reference) return { key: referenceKey(content.reference), client, id, keepUntil: null };
+  if (!repeatWindowMs) return undefined;
+  const digest = hash('sha256', [category, content.to, content.account, content.text].join('\0'), 'base64url');
+  return { key: digestKey(digest.slice(0, 22)), client, id, keepUntil: progress.firstDueAt + repeatWindowMs };
+}
+
+function answerRepeat({ to, text }: Pick<NewMessage, 'to' | 'text'>, first: WholeMessage): Acceptance {
+  if (to === first.content.to && text === first.content.text) return first.message;
+  const differing = to === first.content.to ? 'text' : 'recipient';
+  return Refusal.of(
+    'reference',
+    `belongs to message ${first.message.id}, which has another ${differing}`,
+    'reference_conflict',
+  );
+}
+
+/** A repeat is answered as one even if it would be refused as new, such as after its expiry. */
+async function answerRefused(
+  { tx }: MessageChanges,
+  { client, input }: Request,
+  refusal: Refusal,
+): Promise<Acceptance> {
+  const holder = input.reference && (await findHolder(tx, referenceKey(input.reference), client));
+  const [first] = await readWholeMessages(tx, holder ? [holder] : []);
+  return first ? answerRepeat(input, first) : refusal;
+}
+
+/** Whether a draft without a reference only says again what the customer was just told, or is about to be. */
+function saysAgain(draft: Draft, { message: first }: WholeMessage, newestOnTopic: Map<string, string>): boolean {
+  const { firstDueAt } = draft.message.progress;
+  const windowMs = (draft.key?.keepUntil ?? 0) - firstDueAt;
+  if (Math.abs(firstDueAt - first.progress.firstDueAt) >= windowMs) return false;
+  const neverArrives =
+    first.progress.attempts.length === 0
+      ? first.reason !== null
+      : first.status === 'failed' && first.reason !== 'unconfirmed';
+  // "Off", "restored" and "off" again are three messages.
+  return !neverArrives && (!draft.topic || newestOnTopic.get(draft.topic) === first.id);
+}
+
+async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<void> {
+  const { tx, rules, now } = changes;
+  const drafts: Draft[] = [];
+  const refused: Promise<unknown>[] = [];
+  const wanted = new Map<string, MessageKey>();
+  for (const request of requests) {
+    const message = draftMessage(request.input, request.client, rules, now);
+    if (message instanceof Refusal) {
+      refused.push(answerRefused(changes, request, message).then((answer) => (request.answer = answer)));
+      continue;
+    }
+    const content = contentOf(request.input);
+    const key = keyOf({ message, content }, rules.categoryOf(message).repeatWindowMs);
+    drafts.push({
+      request,
+      message,
+      content,
+      key,
+      topic: content.topic ? `${request.client}/${content.to}/${content.topic}` : undefined,
+    });
+    if (key && !wanted.has(slotOf(key))) wanted.set(slotOf(key), key);
+  }
+
+  const [held, newestOnTopic, numbers] = await Promise.all([
+    takeKeys(tx, [...wanted.values()]),
+    lockTopics(
+      tx,
+      drafts.flatMap(({ topic }) => topic ?? []),
+    ),
+    readNumberFacts(
+      tx,
+      drafts.map(({ content }) => content.to),
+    ),
+    ...refused,
+  ]);
+  const [earlier] = await Promise.all([
+    readWholeMessages(
+      tx,
+      held.map(({ id }) => id),
+    ),
+    changes.lock(newestOnTopic.values()),
+  ]);
+  const known = new Map(earlier.map((whole) => [whole.message.id, whole]));
+  const holders = new Map(held.map((key) => [slotOf(key), known.get(key.id)]));
+
+  const moved = new Map<string, MessageKey>();
+  for (const draft of drafts) {
+    const { request, message, content, key, topic } = draft;
+    const slot = key ? slotOf(key) : '';
+    const first = holders.get(slot);
+    if (first && (content.reference || saysAgain(draft, first, newestOnTopic))) {
+      request.answer = answerRepeat(content, first);
+      continue;
+    }
+    if (key && holders.has(slot)) moved.set(slot, key);
+    if (key) holders.set(slot, draft);
+    if (topic) {
+      const olderId = newestOnTopic.get(topic) ?? '';
+      const older = changes.get(olderId) ?? known.get(olderId)?.message;
+      if (older) cancel(older, 'superseded');
+      newestOnTopic.set(topic, message.id);
+      known.set(message.id, draft);
+    }
+    const number = numbers.get(content.to);
+    if (number?.carrier) message.carrier = number.carrier;
+    if (number?.failedAt && now - number.failedAt < RECENT_FAILURE_MS) message.progress.goesLast = true;
+    changes.add(draft);
+    request.answer = message;
+  }
+  moveKeys(tx, [...moved.values()]);
+  moveTopics(tx, newestOnTopic);
+}

@@ -1,0 +1,111 @@
+// The rows of messages. Nothing writes them but MessageChanges.
+//
+// Batches are looked up through LATERAL subqueries and rewritten by upsert, never by a join. A join that was planned
+// while this month's partition was nearly empty would scan the whole of it for every row of a burst.
+import { isUnanswered, type Content, type Message, type Progress } from '../domain/message';
+import type { Queryable, Transaction } from './database';
+import { NUMBER_COLUMNS, type NumberFacts } from './numbers';
+import { columns } from './sql';
+
+export const MESSAGE_COLUMNS = 'id, client, category, campaign, carrier, status, reason, progress::text';
+export const CONTENT_COLUMNS = 'recipient AS "to", text, account, reference, topic';
+
+export type MessageRow = Omit<Message, 'progress'> & { progress: string };
+
+export function toMessage({ id, client, category, campaign, carrier, status, reason, progress }: MessageRow): Message {
+  return { id, client, category, campaign, carrier, status, reason, progress: JSON.parse(progress) as Progress };
+}
+
+export const toContent = ({ to, text, account, reference, topic }: Content): Content => ({
+  to,
+  text,
+  account,
+  reference,
+  topic,
+});
+
+export interface WholeMessage {
+  message: Message;
+  content: Content;
+}
+
+export async function readWholeMessages(db: Queryable, ids: string[]): Promise<WholeMessage[]> {
+  if (ids.length === 0) return [];
+  const rows = await db.query<MessageRow & Content>(
+    `SELECT message.*, content.* FROM unnest($1::uuid[]) AS wanted (id),
+      LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = wanted.id OFFSET 0) AS message,
+      LATERAL (SELECT ${CONTENT_COLUMNS} FROM message_contents WHERE id = wanted.id OFFSET 0) AS content`,
+    [ids],
+  );
+  return rows.map((row) => ({ message: toMessage(row), content: toContent(row) }));
+}
+
+/** Locks in the order of ids, so that two batches cannot each wait for the other. */
+export function lockMessageRows(tx: Transaction, ids: string[]): Promise<MessageRow[]> {
+  return tx.query<MessageRow>(
+    `SELECT message.* FROM unnest($1::uuid[]) AS wanted (id),
+      LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = wanted.id FOR NO KEY UPDATE) AS message`,
+    [ids.toSorted()],
+  );
+}
+
+export type QueuedRow = MessageRow & Pick<Content, 'to' | 'text'> & { number: NumberFacts | null };
+
+/** The head of a channel's queue, less what someone else has locked. */
+export function lockQueuedRows(tx: Transaction, channel: string, limit: number): Promise<QueuedRow[]> {
+  return tx.query<QueuedRow>(
+    `SELECT message.*, content.*,
+      (SELECT to_json(facts) FROM (SELECT ${NUMBER_COLUMNS} FROM numbers WHERE number = content."to") AS facts) AS number
+    FROM (SELECT message_id FROM pool WHERE channel = $1 ORDER BY rank, due_at, message_id LIMIT $2) AS head,
+      LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = head.message_id FOR NO KEY UPDATE SKIP LOCKED) AS message,
+      LATERAL (SELECT recipient AS "to", text FROM message_contents WHERE id = head.message_id OFFSET 0) AS content`,
+    [channel, limit],
+  );
+}
+
+/** The messages to some numbers, from an id on; with `unanswered`, only those that have a part without a carrier id. */
+export async function readMessagesTo(
+  db: Queryable,
+  numbers: string[],
+  { fromId, unanswered }: { fromId: string; unanswered: boolean },
+): Promise<{ to: string; message: Message }[]> {
+  const rows = await db.query<MessageRow & { to: string }>(
+    `SELECT wanted.number AS "to", message.* FROM unnest($1::text[]) AS wanted (number),
+      LATERAL (SELECT id FROM message_contents WHERE recipient = wanted.number AND id >= $2 OFFSET 0) AS content,
+      LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = content.id AND (unanswered OR NOT $3) OFFSET 0) AS message`,
+    [[...new Set(numbers)], fromId, unanswered],
+  );
+  return rows.map((row) => ({ to: row.to, message: toMessage(row) }));
+}
+
+const INSERT = `INSERT INTO messages (id, client, category, campaign, carrier, status, reason, channel, unanswered, progress)
+  SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::uuid[], $5::text[], $6::text[], $7::text[], $8::text[],
+    $9::bool[], $10::json[])`;
+const REWRITE = `${INSERT} ON CONFLICT (id) DO UPDATE SET carrier = excluded.carrier, status = excluded.status,
+  reason = excluded.reason, channel = excluded.channel, unanswered = excluded.unanswered, progress = excluded.progress`;
+
+/** `json` is the message's progress, which the caller has already turned into text. */
+export function writeMessages(
+  tx: Transaction,
+  how: 'insert' | 'rewrite',
+  rows: { message: Message; json: string }[],
+): void {
+  if (rows.length === 0) return;
+  const messages = rows.map(({ message }) => message);
+  tx.send(how === 'insert' ? INSERT : REWRITE, [
+    ...columns(messages, 'id', 'client', 'category', 'campaign', 'carrier', 'status', 'reason'),
+    messages.map(({ progress }) => progress.attempts.at(-1)?.channel ?? null),
+    messages.map(({ progress }) => progress.attempts.some(({ parts }) => parts.some(isUnanswered))),
+    rows.map(({ json }) => json),
+  ]);
+}
+
+export function insertContents(tx: Transaction, added: WholeMessage[]): void {
+  if (added.length === 0) return;
+  const contents = added.map(({ content }) => content);
+  tx.send(
+    `INSERT INTO message_contents (id, recipient, text, account, reference, topic)
+    SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[])`,
+    [added.map(({ message }) => message.id), ...columns(contents, 'to', 'text', 'account', 'reference', 'topic')],
+  );
+}

@@ -1,0 +1,85 @@
+import type { Message } from '../domain/message';
+import type { Queryable, Transaction } from './database';
+import { MESSAGE_COLUMNS, toMessage, type MessageRow } from './messages';
+import { columns, fromMs, toMs } from './sql';
+
+/** The relay's order. */
+export const RANK = {
+  /** A high-priority message needs a decision, or someone has asked for one's workflow. */
+  urgent: 0,
+  decision: 1,
+  /** No workflow yet. Taken by `checkAt`, so the overdue come first. */
+  unsettled: 2,
+  /** Its workflow only has to hear that the message has ended. */
+  ended: 3,
+  /** It ended before its workflow began. */
+  settled: 4,
+};
+
+export interface Note {
+  id: string;
+  rank: number;
+  checkAt: number;
+}
+
+const INSERT = `INSERT INTO relay_notes (message_id, rank, check_at)
+  SELECT id, rank, ${fromMs('check_at')} FROM unnest($1::uuid[], $2::int2[], $3::float8[]) AS t (id, rank, check_at)`;
+const UPSERT = `${INSERT} ON CONFLICT (message_id) DO UPDATE SET rank = excluded.rank, check_at = excluded.check_at`;
+
+/** For messages that have no note. */
+export function addNotes(tx: Transaction, notes: Note[]): void {
+  if (notes.length > 0) tx.send(INSERT, columns(notes, 'id', 'rank', 'checkAt'));
+}
+
+export function putNotes(tx: Transaction, notes: Note[]): void {
+  if (notes.length > 0) tx.send(UPSERT, columns(notes, 'id', 'rank', 'checkAt'));
+}
+
+export function removeNotes(tx: Transaction, ids: string[]): void {
+  if (ids.length > 0) tx.send('DELETE FROM relay_notes WHERE message_id = ANY($1::uuid[])', [ids]);
+}
+
+/** Puts a note first. False if it was first already, or is gone. */
+export async function hurryNote(db: Queryable, id: string): Promise<boolean> {
+  const rows = await db.query(
+    `UPDATE relay_notes SET rank = ${RANK.urgent} WHERE message_id = $1 AND rank <> ${RANK.urgent} RETURNING 1`,
+    [id],
+  );
+  return rows.length > 0;
+}
+
+/** The first notes that no relay is working on, up to a rank, with their messages. */
+export async function lockNextNotes(
+  tx: Transaction,
+  maxRank: number,
+  limit: number,
+): Promise<(Note & { message: Message })[]> {
+  const rows = await tx.query<MessageRow & Note>(
+    `SELECT note.rank, ${toMs('note.check_at')} AS "checkAt", message.*
+    FROM (
+      SELECT * FROM relay_notes WHERE rank <= $1 AND (taken_until IS NULL OR taken_until < now())
+      ORDER BY rank, check_at LIMIT $2 FOR UPDATE SKIP LOCKED
+    ) AS note, LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = note.message_id OFFSET 0) AS message`,
+    [maxRank, limit],
+  );
+  return rows.map((row) => ({ id: row.id, rank: row.rank, checkAt: row.checkAt, message: toMessage(row) }));
+}
+
+/** Keeps other relays off the notes for a while; 0 lets them go. */
+export async function leaseNotes(db: Queryable, ids: string[], forMs: number): Promise<void> {
+  await db.query(
+    `UPDATE relay_notes SET taken_until = now() + $2 * interval '1 millisecond' WHERE message_id = ANY($1::uuid[])`,
+    [ids, forMs],
+  );
+}
+
+/** Has the workflows that sleep until a resend look at the rules again. */
+export async function noteWaitingResends(db: Queryable, categories: string[] | undefined): Promise<void> {
+  await db.query(
+    `INSERT INTO relay_notes (message_id, rank, check_at)
+    SELECT id, ${RANK.decision}, now() FROM messages
+    WHERE status = 'scheduled' AND channel IS NOT NULL AND reason IS NULL AND ($1::text[] IS NULL OR category = ANY($1))
+    ON CONFLICT DO NOTHING`,
+    [categories ?? null],
+  );
+}

@@ -1,0 +1,81 @@
+import { SETTING_KINDS, SETTING_SCHEMAS, type AllSettings, type SettingKind } from '../domain/settings';
+import type { Queryable, Transaction } from './database';
+import { notify } from './notifications';
+
+export interface StoredSettings {
+  version: number;
+  settings: AllSettings;
+  /** Sealed, by channel. */
+  passwords: Map<string, string>;
+  /** The carrier account of each channel. */
+  accounts: Map<string, number>;
+  /** The client of each key's hash. */
+  clients: Map<string, string>;
+}
+
+interface Row {
+  kind: SettingKind;
+  name: string;
+  value: unknown;
+  sealed_secret: string | null;
+}
+
+export async function readSettingsVersion(db: Queryable): Promise<number> {
+  const [row] = await db.query<{ version: number }>('SELECT version FROM settings_version', []);
+  return row?.version ?? 0;
+}
+
+/** One statement, so that the version belongs to the values. */
+export async function loadSettings(db: Queryable): Promise<StoredSettings> {
+  const [all] = await db.query<{
+    version: number;
+    rows: Row[] | null;
+    accounts: Record<string, number> | null;
+    clients: Record<string, string> | null;
+  }>(
+    `SELECT version,
+      (SELECT json_agg(settings ORDER BY kind, name) FROM settings) AS rows,
+      (SELECT json_object_agg(name, account) FROM channel_states) AS accounts,
+      (SELECT json_object_agg(hash, client) FROM api_keys) AS clients
+    FROM settings_version`,
+  );
+  const settings = Object.fromEntries(SETTING_KINDS.map((kind) => [kind, new Map<string, unknown>()]));
+  const passwords = new Map<string, string>();
+  for (const { kind, name, value, sealed_secret } of all?.rows ?? []) {
+    // Parsing fills in defaults. What a newer process wrote during an upgrade may not parse, and is used as it is.
+    settings[kind]?.set(name, SETTING_SCHEMAS[kind].safeParse(value).data ?? value);
+    if (kind === 'channels' && sealed_secret) passwords.set(name, sealed_secret);
+  }
+  return {
+    version: all?.version ?? 0,
+    settings: settings as AllSettings,
+    passwords,
+    accounts: new Map(Object.entries(all?.accounts ?? {})),
+    clients: new Map(Object.entries(all?.clients ?? {})),
+  };
+}
+
+/** Comes first in every change. Its row lock makes changes take turns. */
+export function beginSettingsChange(tx: Transaction): void {
+  tx.send('UPDATE settings_version SET version = version + 1');
+  notify(tx, 'settings');
+}
+
+/** Keeps the old secret when none is given. */
+export function writeSetting(tx: Transaction, kind: SettingKind, name: string, value: object, sealed?: string): void {
+  tx.send(
+    `INSERT INTO settings (kind, name, value, sealed_secret) VALUES ($1, $2, $3, $4)
+    ON CONFLICT (kind, name) DO UPDATE SET value = $3, sealed_secret = coalesce($4, settings.sealed_secret)`,
+    [kind, name, JSON.stringify(value), sealed ?? null],
+  );
+}
+
+export function deleteSetting(tx: Transaction, kind: SettingKind, name: string): void {
+  tx.send('DELETE FROM settings WHERE kind = $1 AND name = $2', [kind, name]);
+}
+
+/** Makes this hash the client's only key. */
+export function replaceKey(tx: Transaction, client: string, hash: string): void {
+  tx.send('DELETE FROM api_keys WHERE client = $1', [client]);
+  tx.send('INSERT INTO api_keys (hash, client) VALUES ($1, $2)', [hash, client]);
+}

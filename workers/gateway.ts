@@ -1,0 +1,47 @@
+import { createChannelActivities } from '../activities/channel';
+import { HeldChannels } from '../activities/channel/held-channels';
+import { Loop } from '../core/runtime/loop';
+import type { Running, Settings } from '../core/runtime/settings';
+import { Core } from '../core/services/core';
+import { channelWorkflowId, TASK_QUEUES } from '../workflows/contract';
+import { Temporal } from './temporal';
+
+/** The process that holds the carrier links. */
+export async function startGateway(settings: Settings): Promise<Running> {
+  const core = await Core.open(settings, 'gateway');
+  const channels = new HeldChannels(core);
+  const temporal = new Temporal(settings.temporal, core.name, [
+    {
+      taskQueue: TASK_QUEUES.gateways,
+      activities: createChannelActivities(channels),
+      maxConcurrentActivityTaskExecutions: 1000,
+      // Each open poll of a frozen gateway would swallow a channel for a heartbeat timeout.
+      maxConcurrentActivityTaskPolls: 1,
+      maxHeartbeatThrottleInterval: '1s',
+    },
+  ]);
+
+  // Starting a workflow that runs changes nothing, so this also brings back one that was terminated or lost.
+  const starting = new Loop("starting the channels' workflows", { everyMs: 3000 }, async () => {
+    if (!temporal.connected) return;
+    for (const name of core.rules.settings.channels.keys()) {
+      await temporal.call((client) =>
+        client.workflow.start('channel', {
+          workflowId: channelWorkflowId(name),
+          taskQueue: TASK_QUEUES.urgent,
+          args: [{ name }],
+          workflowIdConflictPolicy: 'USE_EXISTING',
+        }),
+      );
+    }
+  });
+  core.cache.onChange(starting.wake);
+  temporal.onConnect = starting.wake;
+
+  return {
+    async stop() {
+      await Promise.all([starting.stop(), temporal.stop(), channels.close()]);
+      await core.close();
+    },
+  };
+}

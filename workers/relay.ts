@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import { isFinal, type Message } from '../core/domain/message';
+import { nextWait } from '../core/domain/plan';
+import { storyOf } from '../core/domain/story';
+import { Loop } from '../core/runtime/loop';
+import type { Core } from '../core/services/core';
+import { finishNotes, takeNotes } from '../core/services/relay-queue';
+import { readTotals } from '../core/store/tallies';
+import { messageTaskQueue, messageWorkflowId, SIGNALS, type MessageInput } from '../workflows/contract';
+import type { Temporal } from './temporal';
+
+/** More calls in flight start no more workflows a second, and make the timers of running ones late. */
+const IN_FLIGHT = 8;
+const BATCH = 2 * IN_FLIGHT;
+
+/** Messages accepted plus parts sent, a second, above which the wire needs the processor more than Temporal does. */
+const BUSY_RATE = 2000;
+const BUSY_PAUSE_MS = 200;
+const SAMPLE_MS = 200;
+
+/** Starts every message's workflow, and tells it when an attempt or the message has ended. */
+export class Relay {
+  readonly loop = new Loop('relaying to Temporal', { everyMs: 500, gapMs: 10 }, () => this.#round());
+  #sample = { at: 0, work: 0, busy: false };
+
+  constructor(
+    private readonly core: Core,
+    private readonly temporal: Temporal,
+  ) {
+    core.notifications.on('relay', this.loop.wake);
+    temporal.onConnect = this.loop.wake;
+  }
+
+  async #round(): Promise<boolean> {
+    if (!this.temporal.connected) return false;
+    const busy = await this.#wireIsBusy();
+    const { messages, more } = await takeNotes(this.core, BATCH, busy);
+    if (messages.length === 0) return more;
+
+    const waiting = [...messages];
+    const told: Message[] = [];
+    const callers = Array.from({ length: IN_FLIGHT }, async () => {
+      for (let message; (message = waiting.shift()); told.push(message)) await this.#tell(message);
+    });
+    const failure = (await Promise.allSettled(callers)).find((caller) => caller.status === 'rejected');
+    await finishNotes(
+      this.core,
+      told,
+      messages.filter((message) => !told.includes(message)),
+    );
+    if (failure) throw failure.reason;
+    if (busy && !more) await sleep(BUSY_PAUSE_MS);
+    return true;
+  }
+
+  async #wireIsBusy(): Promise<boolean> {
+    const at = performance.now();
+    if (at - this.#sample.at >= SAMPLE_MS) {
+      const { messages, parts } = await readTotals(this.core.db);
+      const work = messages + parts;
+      const rate = ((work - this.#sample.work) * 1000) / (at - this.#sample.at);
+      this.#sample = { at, work, busy: rate > BUSY_RATE };
+    }
+    return this.#sample.busy;
+  }
+
+  #tell(message: Message): Promise<void> {
+    return this.temporal.call(async (client) => {
+      if (message.progress.workflowStarted) {
+        // A workflow that is gone was terminated, or ended before an operator had its message sent again.
+        if (!(await signal(client, message)) && !isFinal(message)) await this.#start(client, message);
+      } else if (!(await this.#start(client, message))) {
+        // An earlier start went through unrecorded, with older news.
+        await signal(client, message);
+      }
+    });
+  }
+
+  /** False if the message has a workflow already. */
+  async #start(client: Client, message: Message): Promise<boolean> {
+    const category = this.core.rules.categoryOf(message);
+    const story = storyOf(message, nextWait(message, category, Date.now()));
+    const input: MessageInput = { id: message.id, category: message.category, story };
+    try {
+      await client.workflow.start('message', {
+        workflowId: messageWorkflowId(message.id),
+        taskQueue: messageTaskQueue(category.priority),
+        args: [input],
+        staticSummary: `${message.category}, ${category.priority} priority`,
+        workflowIdReusePolicy: isFinal(message) ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE',
+        requestEagerStart: true,
+      });
+      return true;
+    } catch (error) {
+      if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+      throw error;
+    }
+  }
+}
+
+/** False if the message's workflow is not running. */
+async function signal(client: Client, { id }: Message): Promise<boolean> {
+  try {
+    await client.workflow.getHandle(messageWorkflowId(id)).signal(SIGNALS.outcome);
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}

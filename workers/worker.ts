@@ -1,0 +1,39 @@
+import type { WorkerOptions } from '@temporalio/worker';
+import { createMessageActivities } from '../activities/message';
+import type { Running, Settings } from '../core/runtime/settings';
+import { Core } from '../core/services/core';
+import { TASK_QUEUES } from '../workflows/contract';
+import { WORKFLOW_BUNDLE } from './bundle';
+import { Relay } from './relay';
+import { Temporal } from './temporal';
+import { startUpkeep } from './upkeep';
+
+/** The process that runs workflows, their activities, the relay and the database's upkeep. */
+export async function startWorker(settings: Settings): Promise<Running> {
+  const core = await Core.open(settings, 'worker');
+  const shared: Omit<WorkerOptions, 'taskQueue'> = {
+    workflowBundle: { codePath: WORKFLOW_BUNDLE },
+    activities: createMessageActivities(core),
+    enableNonLocalActivities: false,
+    // Most workflows sleep for hours and have short histories, so replaying is cheaper than remembering.
+    maxCachedWorkflows: 250,
+    maxConcurrentWorkflowTaskExecutions: 32,
+    maxConcurrentWorkflowTaskPolls: 4,
+    maxConcurrentLocalActivityExecutions: 8,
+    // How long a workflow waits for a worker that died, before it goes to another.
+    stickyQueueScheduleToStartTimeout: '2s',
+  };
+  const temporal = new Temporal(settings.temporal, core.name, [
+    { ...shared, taskQueue: TASK_QUEUES.urgent },
+    { ...shared, taskQueue: TASK_QUEUES.messages },
+  ]);
+  const loops = [new Relay(core, temporal).loop, ...startUpkeep(core)];
+
+  return {
+    async stop() {
+      await Promise.all(loops.map((loop) => loop.stop()));
+      await temporal.stop();
+      await core.close();
+    },
+  };
+}

@@ -1,0 +1,29 @@
+// The names by which workflows are found from outside. This file loads nothing, so any process can use it.
+import type { Priority } from '../core/domain/names';
+import type { Story } from '../core/domain/story';
+
+export const TASK_QUEUES = {
+  messages: 'postrider-messages',
+  /** High-priority messages and channels, which must not wait behind a bill run's timers. */
+  urgent: 'postrider-urgent',
+  gateways: 'postrider-gateways',
+};
+
+export const messageTaskQueue = (priority: Priority): string =>
+  priority === 'high' ? TASK_QUEUES.urgent : TASK_QUEUES.messages;
+
+export const messageWorkflowId = (id: string): string => `message-${id}`;
+export const channelWorkflowId = (name: string): string => `channel-${name}`;
+
+export const SIGNALS = {
+  cancel: 'cancel',
+  /** The message's row has news. It is only a hint: the workflow reads the row. */
+  outcome: 'outcome',
+};
+
+export interface MessageInput {
+  id: string;
+  category: string;
+  /** As the row stood at the start, which spares the first read. */
+  story: Story;
+}

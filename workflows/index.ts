@@ -1,0 +1,2 @@
+export { channel } from './channel';
+export { message } from './message';
