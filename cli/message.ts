@@ -1,42 +1,22 @@
-/** A message as the API returns it, as far as the commands read it. */
-export interface Message {
-  id: string;
-  status: string;
-  reason?: string;
-  to: string;
-  category: string;
-  text: string;
-  reference?: string;
-  createdAt: string;
-  nextAt?: string;
-  workflowId: string;
-  attempts: Attempt[];
-}
+import type { MessageView } from '../api/message-view';
 
-interface Attempt {
-  number: number;
-  channel?: string;
-  submittedAt?: string;
-  outcome?: string;
-  cause?: string;
-  parts: { state: string; carrierId?: string; code?: string | number; receipt?: { state: string; at: string } }[];
-}
+type Attempt = MessageView['attempts'][number];
 
 export const messagePath = (id: string): string => `/v1/messages/${encodeURIComponent(id)}`;
 
 const words = (...all: unknown[]): string => all.filter(Boolean).join(' ');
-const bracketed = (text: string | number | undefined): string => (text ? `(${text})` : '');
+const bracketed = (text: string | undefined): string => (text ? `(${text})` : '');
 
-export function headline({ id, status, reason }: Pick<Message, 'id' | 'status' | 'reason'>): string {
+export function headline({ id, status, reason }: Pick<MessageView, 'id' | 'status' | 'reason'>): string {
   return words(id, status, bracketed(reason));
 }
 
 type Row = [label: string, value: string | undefined];
 
 function attemptRows({ number, channel, submittedAt, outcome, cause, parts }: Attempt): Row[] {
-  const summary = words(outcome, bracketed(cause), channel && `on ${channel}`, submittedAt && `at ${submittedAt}`);
+  const summary = words(outcome, bracketed(cause), `on ${channel} at ${submittedAt}`);
   return [
-    [`Attempt ${number}`, summary || 'waiting'],
+    [`Attempt ${number}`, summary],
     ...parts.map(({ state, code, carrierId, receipt }, index): Row => {
       const answer = words(state, bracketed(code), carrierId && `as ${carrierId}`);
       return [`  Part ${index + 1}`, receipt ? `${answer}; receipt ${receipt.state} at ${receipt.at}` : answer];
@@ -44,14 +24,14 @@ function attemptRows({ number, channel, submittedAt, outcome, cause, parts }: At
   ];
 }
 
-export function describeMessage(message: Message): string {
+export function describeMessage(message: MessageView): string {
   const rows: Row[] = [
     ['To', message.to],
     ['Category', message.category],
     ['Text', message.text],
     ['Reference', message.reference],
     ['Created', message.createdAt],
-    ['Next', message.nextAt],
+    ['Awaiting', words(message.waitingFor, message.nextAt && `until ${message.nextAt}`)],
     ['Workflow', message.workflowId],
     ...message.attempts.flatMap(attemptRows),
   ];

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import type { MessageView } from '../../api/message-view';
 import { connect } from '../client';
-import { headline, messagePath, type Message } from '../message';
+import { headline, messagePath } from '../message';
 import { clientCommand, type ClientOptions } from '../options';
 import { print } from '../output';
 
 async function cancel(id: string, options: ClientOptions): Promise<void> {
-  print(options, await connect(options).call<Message>('POST', `${messagePath(id)}/cancel`), headline);
+  print(options, await connect(options).call<MessageView>('POST', `${messagePath(id)}/cancel`), headline);
 }
 
 export function addCancel(program: Command): void {

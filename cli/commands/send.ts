@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import type { MessageView } from '../../api/message-view';
 import { connect, type ApiClient } from '../client';
 import { CliError, EXIT } from '../exit';
-import { headline, messagePath, type Message } from '../message';
+import { headline, messagePath } from '../message';
 import { clientCommand, type ClientOptions } from '../options';
 import { print } from '../output';
 
@@ -16,7 +17,7 @@ interface SendOptions extends ClientOptions {
   timeout?: string;
 }
 
-type Progress = Pick<Message, 'id' | 'status' | 'reason'>;
+type Progress = Pick<MessageView, 'id' | 'status' | 'reason'>;
 
 const DEFAULT_TIMEOUT = '60s';
 const isFinal = ({ status }: Progress): boolean => ['delivered', 'failed', 'canceled'].includes(status);
@@ -33,7 +34,7 @@ async function follow(client: ApiClient, accepted: Progress, timeoutMs: number):
   let latest = accepted;
   for (let pauseMs = 50; ; pauseMs = Math.min(pauseMs * 1.5, 1000)) {
     try {
-      latest = await client.call<Message>('GET', messagePath(accepted.id));
+      latest = await client.call<MessageView>('GET', messagePath(accepted.id));
     } catch (error) {
       if (!(error instanceof CliError && error.exitCode === EXIT.unreachable)) throw error;
     }

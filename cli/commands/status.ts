@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import type { MessageView } from '../../api/message-view';
 import { connect } from '../client';
-import { describeMessage, messagePath, type Message } from '../message';
+import { describeMessage, messagePath } from '../message';
 import { clientCommand, type ClientOptions } from '../options';
 import { print } from '../output';
 
@@ -16,7 +17,7 @@ function describeStats({ byStatus }: Stats): string {
 async function status(id: string | undefined, options: ClientOptions): Promise<void> {
   const client = connect(options);
   if (id === undefined) print(options, await client.call<Stats>('GET', '/v1/stats'), describeStats);
-  else print(options, await client.call<Message>('GET', messagePath(id)), describeMessage);
+  else print(options, await client.call<MessageView>('GET', messagePath(id)), describeMessage);
 }
 
 export function addStatus(program: Command): void {

@@ -51,9 +51,9 @@ export async function configureDemo(client: ApiClient, carrierPort: number, sign
   const deadline = performance.now() + BIND_TIMEOUT_MS;
   for (;;) {
     const { state } = await client.call<{ state: string }>('GET', CHANNEL);
-    // An operator may have paused it in an earlier run.
-    if (state === 'up' || state === 'paused') return;
-    if (performance.now() > deadline) throw new CliError(`The simulated carrier's channel is still ${state}.`);
+    // Not only `up`: an operator may have paused it in an earlier run.
+    if (state !== 'down') return;
+    if (performance.now() > deadline) throw new CliError('The gateway did not bind to the simulated carrier.');
     await sleep(100, undefined, { signal });
   }
 }
