@@ -25,6 +25,9 @@ function parametersOf({ path, query, headers = {} }: Route): object[] {
 function operationOf(route: Route): object {
   const { summary, open, reply, produces, status = reply || produces ? 200 : 204 } = route;
   const body = route.documentedBody ?? route.body;
+  const consumed = body
+    ? { 'application/json': { schema: schemaOf(body, 'input') } }
+    : route.consumes && Object.fromEntries(route.consumes.map((type) => [type, {}]));
   const content = reply
     ? { 'application/json': { schema: schemaOf(reply, 'output') } }
     : produces && { [produces]: {} };
@@ -32,7 +35,7 @@ function operationOf(route: Route): object {
     summary,
     security: open && [],
     parameters: parametersOf(route),
-    requestBody: body && { required: true, content: { 'application/json': { schema: schemaOf(body, 'input') } } },
+    requestBody: consumed && { required: true, content: consumed },
     responses: { [status]: { description: 'Done', content }, default: { $ref: '#/components/responses/Problem' } },
   };
 }

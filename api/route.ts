@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import type { z } from 'zod';
 import type { Intake } from '../core/services/accept';
 import type { Core } from '../core/services/core';
@@ -15,7 +15,8 @@ export interface Call<Query, Body> extends Services {
   headers: IncomingHttpHeaders;
   query: Query;
   body: Body;
-  /** For a route that writes its reply itself. */
+  /** For a route that reads its body, or writes its reply, itself. */
+  request: IncomingMessage;
   response: ServerResponse;
 }
 
@@ -37,6 +38,8 @@ export interface Route<
   body?: Body;
   /** What the document shows, where the handler checks the body's items itself. */
   documentedBody?: z.ZodType;
+  /** The media types of a body that the handler reads itself. */
+  consumes?: string[];
   /** 1 MB unless given. */
   bodyLimit?: string;
   /** 200 unless given. */

@@ -43,7 +43,7 @@ export function serve(route: Route, { core, intake }: Services): Handler {
       const query = route.query && checked(route.query, request.query ?? {}, 'query');
       const body = route.body && checked(route.body, await readBody(request, response));
       const params = (request.params ?? {}) as Record<string, string>;
-      const reply = await route.handle({ core, intake, client, params, headers, query, body, response });
+      const reply = await route.handle({ core, intake, client, params, headers, query, body, request, response });
       if (route.reply) sendJson(response, route.status ?? 200, 'application/json; charset=utf-8', reply);
       else if (!route.produces) response.writeHead(204).end();
     } catch (error) {

@@ -6,6 +6,7 @@ import { ApiError } from './client';
 import { addCancel } from './commands/cancel';
 import { addRoles } from './commands/roles';
 import { addSend } from './commands/send';
+import { settingsCommands } from './commands/settings';
 import { addSimulate } from './commands/simulate';
 import { addStatus } from './commands/status';
 import { addUp } from './commands/up';
@@ -29,7 +30,7 @@ const program = new Command('postrider')
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
 
-for (const add of [addUp, addSend, addStatus, addCancel, addSimulate, addRoles]) add(program);
+for (const add of [addUp, addSend, addStatus, addCancel, ...settingsCommands, addSimulate, addRoles]) add(program);
 
 let wantsJson = false;
 program.hook('preAction', (_, command) => {

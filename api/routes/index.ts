@@ -2,18 +2,29 @@ import { z } from 'zod';
 import { openApiDocument } from '../openapi';
 import { route, type Route } from '../route';
 import { alertRoutes } from './alerts';
+import { auditRoutes } from './audit';
 import { inboundRoutes } from './inbound';
+import { keyRoutes } from './keys';
 import { messageRoutes } from './messages';
+import { metricRoutes } from './metrics';
+import { numberRoutes } from './numbers';
+import { searchRoutes } from './search';
 import { settingRoutes } from './settings';
 import { statsRoutes } from './stats';
 import { systemRoutes } from './system';
 
 export const routes: Route[] = [
+  // Ahead of /v1/messages/{id}, which would take their last word for an id.
+  ...searchRoutes,
   ...messageRoutes,
+  ...numberRoutes,
   ...inboundRoutes,
   ...statsRoutes,
   ...alertRoutes,
+  ...auditRoutes,
+  ...metricRoutes,
   ...settingRoutes,
+  ...keyRoutes,
   ...systemRoutes,
   route({
     method: 'GET',

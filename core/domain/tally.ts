@@ -7,6 +7,7 @@ export interface Tally {
   hour: number;
   category: string;
   client: string;
+  campaign: string;
   carrier: string;
   /** Of its last attempt. */
   channel: string;
@@ -31,6 +32,7 @@ export function tallyOf(message: Message, zone: Zone): Tally {
     hour: zone.startOfHour(progress.firstDueAt),
     category,
     client,
+    campaign: message.campaign ?? '',
     carrier: carrier ?? '',
     channel: last?.channel ?? '',
     status,
@@ -50,8 +52,8 @@ export class Tallies {
   readonly #sums = new Map<string, Tally>();
 
   add(tally: Tally, sign: 1 | -1 = 1): void {
-    const { hour, category, client, carrier, channel, status, cause } = tally;
-    const key = `${hour}/${category}/${client}/${carrier}/${channel}/${status}/${cause}`;
+    const { hour, category, client, campaign, carrier, channel, status, cause } = tally;
+    const key = `${hour}/${category}/${client}/${campaign}/${carrier}/${channel}/${status}/${cause}`;
     let sum = this.#sums.get(key);
     if (!sum) this.#sums.set(key, (sum = { ...tally, messages: 0, parts: 0, resends: 0, deliveryMs: 0, unstarted: 0 }));
     for (const amount of AMOUNTS) sum[amount] += sign * tally[amount];

@@ -8,15 +8,16 @@ export function addTallies(tx: Transaction, tallies: Tally[]): void {
   if (tallies.length === 0) return;
   tx.send(
     `INSERT INTO tally_changes
-    SELECT ${fromMs('hour')}, category, client, carrier, channel, status, cause, messages, parts, resends, delivery_ms, unstarted
-    FROM unnest($1::float8[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
-      $8::int8[], $9::int8[], $10::int8[], $11::int8[], $12::int8[])
-      AS t (hour, category, client, carrier, channel, status, cause, messages, parts, resends, delivery_ms, unstarted)`,
+    SELECT ${fromMs('hour')}, category, client, campaign, carrier, channel, status, cause, messages, parts, resends, delivery_ms, unstarted
+    FROM unnest($1::float8[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[],
+      $9::int8[], $10::int8[], $11::int8[], $12::int8[], $13::int8[])
+      AS t (hour, category, client, campaign, carrier, channel, status, cause, messages, parts, resends, delivery_ms, unstarted)`,
     columns(
       tallies,
       'hour',
       'category',
       'client',
+      'campaign',
       'carrier',
       'channel',
       'status',
@@ -40,10 +41,10 @@ export async function foldTallies(db: Database): Promise<void> {
         unstarted = t.unstarted + excluded.unstarted
     )
     INSERT INTO tally_hours AS t
-    SELECT hour, category, client, carrier, channel, status, cause,
+    SELECT hour, category, client, campaign, carrier, channel, status, cause,
       sum(messages), sum(parts), sum(resends), sum(delivery_ms), sum(unstarted)
-    FROM moved GROUP BY 1, 2, 3, 4, 5, 6, 7
-    ON CONFLICT (hour, category, client, carrier, channel, status, cause) DO UPDATE SET
+    FROM moved GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
+    ON CONFLICT (hour, category, client, campaign, carrier, channel, status, cause) DO UPDATE SET
       messages = t.messages + excluded.messages, parts = t.parts + excluded.parts, resends = t.resends + excluded.resends,
       delivery_ms = t.delivery_ms + excluded.delivery_ms, unstarted = t.unstarted + excluded.unstarted`);
   });

@@ -120,6 +120,7 @@ CREATE TABLE tally_changes (
   hour timestamptz NOT NULL,
   category text NOT NULL,
   client text NOT NULL,
+  campaign text NOT NULL,
   carrier text NOT NULL,
   channel text NOT NULL,
   status text NOT NULL,
@@ -133,8 +134,9 @@ CREATE TABLE tally_changes (
 
 CREATE TABLE tally_hours (
   LIKE tally_changes,
-  PRIMARY KEY (hour, category, client, carrier, channel, status, cause)
+  PRIMARY KEY (hour, category, client, campaign, carrier, channel, status, cause)
 ) WITH (fillfactor = 70);
+CREATE INDEX tally_hours_campaign ON tally_hours (campaign) WHERE campaign <> '';
 
 CREATE TABLE tally_totals (
   status text PRIMARY KEY,
