@@ -1,9 +1,11 @@
 import { randomInt } from 'node:crypto';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Running } from '../../core/runtime/settings';
 import type { ApiClient } from '../client';
 import { CliError } from '../exit';
-import { LOOPBACK } from '../processes/ports';
+import { readIfPresent, writePrivate } from '../files';
+import { LOOPBACK, reserveFreePort } from '../processes/ports';
 
 const CHANNEL = '/v1/channels/simulated';
 const BIND_TIMEOUT_MS = 60_000;
@@ -23,11 +25,15 @@ const SAMPLES = [
   { to: VACANT_NUMBER, text: 'This number is vacant, so this message fails.' },
 ].map((sample, index) => ({ ...sample, category: TRIAL_MESSAGE.category, reference: `demo-${index + 1}` }));
 
-export async function startDemoCarrier(): Promise<Running & { port: number }> {
+export async function startDemoCarrier(dataDir: string): Promise<Running & { port: number }> {
+  // The gateway dials the port that the last run stored, before the channel can be set up again.
+  const portFile = path.join(dataDir, 'demo-carrier-port');
+  const port = await reserveFreePort(Number(readIfPresent(portFile)) || undefined);
+  writePrivate(portFile, `${port}\n`);
   const { startSimulator } = await import('../../core/carriers/simulator/simulator');
   return startSimulator({
     host: LOOPBACK,
-    port: 0,
+    port,
     seed: randomInt(2 ** 31),
     faults: { receiptDelayMs: 300, deadNumbers: [VACANT_NUMBER] },
     keepLog: false,
@@ -46,6 +52,7 @@ export async function configureDemo(client: ApiClient, carrierPort: number, sign
     ratePerSecond: 1000,
     window: 64,
   });
+  await client.call('PUT', '/v1/receipt-codes/simulated', { codes: { '001': 'vacant' }, channels: ['simulated'] });
   await client.call('POST', '/v1/messages/batch', { messages: SAMPLES });
 
   const deadline = performance.now() + BIND_TIMEOUT_MS;

@@ -126,7 +126,7 @@ export async function runPlatform(options: UpOptions, stopping: Promise<void>, i
   try {
     removeRunning(dataDir);
     claimKind(dataDir, kind);
-    if (options.demo) carrier = await startDemoCarrier();
+    if (options.demo) carrier = await startDemoCarrier(dataDir);
     const banner = await Promise.race([start(supervisor, options, carrier?.port), stopping]);
     if (banner) {
       console.log(banner);

@@ -20,6 +20,7 @@ beforeAll(async () => {
   const { port } = await until('the simulator', () => JSON.parse(carrier.log().split('\n')[0]));
   const channel = { protocol: 'smpp', host: '127.0.0.1', port, account: 'cli', password: 'cli', sender: '95598' };
   await platform.call('PUT', '/v1/channels/main', channel);
+  await platform.call('PUT', '/v1/receipt-codes/simulator', { codes: { '001': 'vacant' }, channels: ['main'] });
 });
 
 afterAll(async () => {
@@ -48,7 +49,7 @@ describe('send', () => {
   });
 
   test('--wait exits with 4 when the message fails', async () => {
-    expect(await send(VACANT, '--wait')).toMatchObject({ code: 4, stdout: expect.stringContaining('failed (') });
+    expect(await send(VACANT, '--wait')).toMatchObject({ code: 4, stdout: expect.stringContaining('failed (vacant)') });
   });
 
   test('--wait exits with 5 when time runs out, and the message can then be canceled', async () => {

@@ -2,6 +2,9 @@ import { execSync } from 'node:child_process';
 import { until } from '../support/until';
 import { NOTICE, postrider, scratch } from './helpers';
 
+// Most of these start a whole platform twice.
+jest.setTimeout(150_000);
+
 const make = scratch();
 
 test('the printed curl line delivers, and its workflow shows in the Temporal UI', async () => {
@@ -35,7 +38,7 @@ test('a second run adds no samples, delivers again, and keeps its directory from
   const { code, stderr } = await postrider(['up', '--data-dir', dataDir, '--port', '0']);
   expect(code).toBe(2);
   expect(stderr).toContain("holds the demo's data");
-}, 120_000);
+});
 
 test('the demo refuses a directory that has held real traffic', async () => {
   const dataDir = make.dir();

@@ -6,6 +6,9 @@ import { launch } from '../support/platform';
 import { until } from '../support/until';
 import { family, killAll, NOTICE, scratch, survivors } from './helpers';
 
+// Most of these start a whole platform twice.
+jest.setTimeout(150_000);
+
 const make = scratch();
 const drafts = (dataDir: string) => readdirSync(dataDir).filter((name) => name.includes('.new-'));
 
@@ -98,4 +101,4 @@ test('each child that dies is restarted at the same address, and messages flow a
   await until('the delivery', delivered, 60_000);
   await until('the workflow', () => platform.temporal().workflow.getHandle(`message-${id}`).describe(), 30_000);
   expect(platform.running()).toMatchObject({ temporal, databaseUrl });
-}, 150_000);
+});

@@ -6,6 +6,9 @@ import { query } from '../support/servers';
 import { until } from '../support/until';
 import { family, listenOnFreePort, NOTICE, postrider, scratch, survivors } from './helpers';
 
+// Most of these start a whole platform twice.
+jest.setTimeout(150_000);
+
 const make = scratch();
 
 test('Ctrl-C leaves no process behind, and a warm start finds the key and the messages', async () => {
@@ -62,7 +65,7 @@ test('two copies started at the same instant each get servers of their own', asy
   await until('the workflow', () => one.temporal().workflow.getHandle(`message-${id}`).describe());
   expect((await other.request('GET', `/v1/messages/${id}`)).status).toBe(404);
   await expect(other.temporal().workflow.getHandle(`message-${id}`).describe()).rejects.toThrow(/not found/i);
-}, 120_000);
+});
 
 test.each([
   ['DATABASE_URL', 'temporal'],
