@@ -26,7 +26,7 @@ test('a second run adds no samples, delivers again, and keeps its directory from
   const dataDir = make.dir();
   for (const delivered of [4, 5]) {
     const demo = await make.platform({ demo: true, dataDir });
-    await demo.call('POST', '/v1/messages', NOTICE);
+    await demo.call('POST', '/v1/messages', { ...NOTICE, to: `1390000000${delivered}` });
     await until('the outcomes', async () => {
       const { byStatus } = await demo.call('GET', '/v1/stats');
       expect(byStatus).toMatchObject({ delivered, failed: 1 });

@@ -115,3 +115,10 @@ test('a role without its settings says which are missing', async () => {
   expect(code).toBe(2);
   expect(stderr).toMatch(/DATABASE_URL is not set.*TEMPORAL_ADDRESS is not set.*POSTRIDER_SECRET is not set/);
 });
+
+test('a role can run in a second copy, which stops cleanly on SIGTERM', async () => {
+  const platform = await make.platform();
+  const gateway = await platform.startRole('gateway');
+  expect(gateway.pid).not.toBe(platform.pid('gateway'));
+  expect(await gateway.stop()).toBe(0);
+});
