@@ -34,7 +34,6 @@ function createApp(services: Services): Express {
   app.use(() => {
     throw new HttpError(404, 'not_found', 'There is no such route; /openapi.json lists them');
   });
-  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters
   app.use((error: unknown, _request: Request, response: Response, _next: NextFunction) => sendProblem(response, error));
   return app;
 }

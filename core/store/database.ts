@@ -1,5 +1,6 @@
 import { DatabaseError, Pool, type ClientConfig, type PoolClient, type QueryResultRow } from 'pg';
 import { log } from '../runtime/log';
+import { valueEncoder } from './array-values';
 
 /** A pool or a transaction. */
 export interface Queryable {
@@ -38,12 +39,18 @@ export const connectionOf = (url: string, name: string): ClientConfig => ({
   keepAlive: true,
 });
 
-const statementNames = new Map<string, string>();
+interface Statement {
+  name?: string;
+  encode: (values: unknown[]) => unknown[];
+}
 
-function nameOf(sql: string): string {
-  let name = statementNames.get(sql);
-  if (!name) statementNames.set(sql, (name = `s${statementNames.size}`));
-  return name;
+const preparedStatements = new Map<string, Statement>();
+
+function prepare(sql: string): Statement {
+  let statement = preparedStatements.get(sql);
+  if (!statement)
+    preparedStatements.set(sql, (statement = { name: `s${preparedStatements.size}`, encode: valueEncoder(sql) }));
+  return statement;
 }
 
 async function run<Row extends QueryResultRow>(
@@ -52,8 +59,9 @@ async function run<Row extends QueryResultRow>(
   text: string,
   values?: unknown[],
 ): Promise<Row[]> {
-  const name = prepared && values ? nameOf(text) : undefined;
-  return (await runner.query<Row>({ name, text, values }).catch(rethrow)).rows;
+  const statement: Statement | undefined = values && (prepared ? prepare(text) : { encode: valueEncoder(text) });
+  const query = { name: statement?.name, text, values: values && statement?.encode(values) };
+  return (await runner.query<Row>(query).catch(rethrow)).rows;
 }
 
 export class Transaction implements Queryable {

@@ -8,5 +8,5 @@ export const toMs = (instant: string): string => `round(date_part('epoch', ${ins
 
 /** One array for each of the given fields. */
 export function columns<Row>(rows: readonly Row[], ...fields: (keyof Row)[]): unknown[][] {
-  return fields.map((field) => rows.map((row) => row[field] ?? null));
+  return fields.map((field) => rows.map((row) => row[field]));
 }
