@@ -16,13 +16,16 @@ const BATCH = 2 * IN_FLIGHT;
 
 /** Messages accepted plus parts sent, a second, above which the wire needs the processor more than Temporal does. */
 const BUSY_RATE = 2000;
-const BUSY_PAUSE_MS = 200;
+const BUSY_PAUSE_MS = 500;
+/** A burst has lulls. */
+const BUSY_LINGER_MS = 500;
 const SAMPLE_MS = 200;
 
 /** Starts every message's workflow, and tells it when an attempt or the message has ended. */
 export class Relay {
   readonly loop = new Loop('relaying to Temporal', { everyMs: 500, gapMs: 10 }, () => this.#round());
-  #sample = { at: 0, work: 0, busy: false };
+  #sample = { at: -Infinity, work: 0 };
+  #busyUntil = 0;
 
   constructor(
     private readonly core: Core,
@@ -60,9 +63,10 @@ export class Relay {
       const { messages, parts } = await readTotals(this.core.db);
       const work = messages + parts;
       const rate = ((work - this.#sample.work) * 1000) / (at - this.#sample.at);
-      this.#sample = { at, work, busy: rate > BUSY_RATE };
+      this.#sample = { at, work };
+      if (rate > BUSY_RATE) this.#busyUntil = at + BUSY_LINGER_MS;
     }
-    return this.#sample.busy;
+    return at < this.#busyUntil;
   }
 
   #tell(message: Message): Promise<void> {

@@ -9,7 +9,11 @@ const CALL_DEADLINE_MS = 5000;
 const forward =
   (level: 'debug' | 'warn' | 'error') =>
   (message: string, meta?: Record<string, unknown>): void =>
-    log[level]({ err: meta?.error, workflowId: meta?.workflowId }, `Temporal: ${message}`);
+    // The gateway has no workflows, and is meant to have none.
+    log[message.startsWith('No workflows registered') ? 'debug' : level](
+      { err: meta?.error, workflowId: meta?.workflowId },
+      `Temporal: ${message}`,
+    );
 
 const logger: Logger = {
   log: (level, message, meta) =>

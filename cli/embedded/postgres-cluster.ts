@@ -74,8 +74,6 @@ export function writeTuning({ dir, account }: Cluster): void {
     random_page_cost: 1.1,
     // Compiling a plan takes longer than any of our statements.
     jit: 'off',
-    // Every message leaves dead rows in the tables that claims scan.
-    autovacuum_naptime: '5s',
     autovacuum_vacuum_cost_limit: 1000,
     timezone: 'UTC',
     // The details of an error quote the row, and so a customer's number and text.

@@ -5,23 +5,35 @@ import { spawnApart, spawnYielding, STAGE, type ChildSpec } from '../processes/c
 const MAIN = path.join(__dirname, '../main.js');
 
 /** V8 collects lazily up to its limit, which by default follows the machine's memory. */
-const HEAP_FLAGS = { '--max-old-space-size': 512, '--max-semi-space-size': 16 };
+const SMALL_HEAP = ['--max-old-space-size=512', '--max-semi-space-size=16'];
+
+/**
+ * A batch's objects live for one commit. With room for them among the young, and no guess by V8 that they will last,
+ * few reach the old heap. Helper threads only take the processor from PostgreSQL.
+ */
+const BATCH_HEAP = [
+  '--max-old-space-size=1024',
+  '--initial-old-space-size=128',
+  '--min-semi-space-size=32',
+  '--max-semi-space-size=32',
+  '--no-allocation-site-pretenuring',
+  '--single-threaded-gc',
+];
 
 const ROLES = [
-  { name: 'api', stage: STAGE.edge, spawn: spawnApart },
-  { name: 'gateway', stage: STAGE.edge, spawn: spawnApart },
+  { name: 'api', stage: STAGE.edge, spawn: spawnApart, flags: BATCH_HEAP },
+  { name: 'gateway', stage: STAGE.edge, spawn: spawnApart, flags: BATCH_HEAP },
   // The wire must never wait for workflows.
-  { name: 'worker', stage: STAGE.worker, spawn: spawnYielding },
+  { name: 'worker', stage: STAGE.worker, spawn: spawnYielding, flags: SMALL_HEAP },
 ];
 
 export function roleSpecs(env: NodeJS.ProcessEnv): ChildSpec[] {
-  const flags = Object.entries(HEAP_FLAGS)
-    .filter(([flag]) => !env.NODE_OPTIONS?.includes(flag))
-    .map(([flag, megabytes]) => `${flag}=${megabytes}`);
-  return ROLES.map(({ name, stage, spawn }) => ({
+  const notOverridden = (flag: string): boolean => !env.NODE_OPTIONS?.includes(flag.replace(/=.*/, ''));
+  return ROLES.map(({ name, stage, spawn, flags }) => ({
     name,
     stage,
-    launch: () => spawn(process.execPath, [...flags, MAIN, name], { env, stdio: ['ignore', 2, 2, 'ipc'] }),
+    launch: () =>
+      spawn(process.execPath, [...flags.filter(notOverridden), MAIN, name], { env, stdio: ['ignore', 2, 2, 'ipc'] }),
     ready: (child, signal) => once(child, 'message', { signal }),
   }));
 }

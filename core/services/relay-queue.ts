@@ -2,28 +2,19 @@
 import { isFinal, type Message } from '../domain/message';
 import { nextWait } from '../domain/plan';
 import { newsOf } from '../domain/story';
-import { leaseNotes, lockNextNotes, putNotes, RANK, removeNotes, type Note } from '../store/relay-notes';
+import { demoteSettled, leaseNotes, lockNextNotes, putNotes, RANK, removeNotes, type Note } from '../store/relay-notes';
 import type { Core } from './core';
 
 /** Longer than a batch's calls can take. A relay that dies delays its batch by this much. */
 const LEASE_MS = 12_000;
-const REFILE_PAGE = 1000;
-
-/** Where a first note belongs by now, if not where it is. Sending never refiles notes: that would slow the wire. */
-function refiled(
-  core: Core,
-  { id, rank, checkAt, message }: Note & { message: Message },
-  now: number,
-): Note | undefined {
-  if (rank !== RANK.unsettled) return undefined;
-  const wait = nextWait(message, core.rules.categoryOf(message), now);
-  if (!wait) return { id, rank: RANK.settled, checkAt };
-  return checkAt <= now && wait.until > now ? { id, rank, checkAt: wait.until } : undefined;
-}
+const DEMOTION_PAGE = 2000;
 
 /**
- * Takes the next messages for a while. When the wire is busy, it takes only those that need a decision, and one more.
+ * Takes the next messages for a while. When the wire is busy, it takes only those that need a decision, or else one.
  * `more` tells whether others wait behind them.
+ *
+ * Sending never touches a message's first note, as that would slow the wire. Notes that events have overtaken are
+ * moved back here, when they reach the head.
  */
 export function takeNotes(
   core: Core,
@@ -32,26 +23,32 @@ export function takeNotes(
 ): Promise<{ messages: Message[]; more: boolean }> {
   return core.db.transaction(async (tx) => {
     const now = Date.now();
-    const head = await lockNextNotes(tx, RANK.settled, limit);
-    const pressing = ({ rank, checkAt }: Note): boolean =>
+    const head = await lockNextNotes(tx, limit);
+    const isDue = ({ rank, checkAt }: Note): boolean =>
       rank < RANK.unsettled || (rank === RANK.unsettled && checkAt <= now);
-    const wanted = wireIsBusy ? head.filter(pressing) : head;
-    if (head.length === limit && wanted.some((note) => refiled(core, note, now))) {
-      const page = await lockNextNotes(tx, RANK.unsettled, REFILE_PAGE);
-      putNotes(
-        tx,
-        page.flatMap((note) => refiled(core, note, now) ?? []),
-      );
-      return { messages: [], more: true };
-    }
-    const taken = wanted.length > 0 ? wanted : head.slice(0, 1);
+    const wanted = wireIsBusy ? head.filter(isDue) : head;
+
+    // With no one behind the head, its order does not matter.
+    const first = head.length === limit ? wanted.filter(({ rank }) => rank === RANK.unsettled) : [];
+    const overtaken = first.flatMap(({ id, rank, checkAt, message }): Note | [] => {
+      const until = nextWait(message, core.rules.categoryOf(message), now)?.until;
+      if (until === undefined) return { id, rank: RANK.settled, checkAt };
+      return checkAt <= now && until > now ? { id, rank, checkAt: until } : [];
+    });
+    putNotes(tx, overtaken);
+    // After a burst, most of those behind them have settled too.
+    if (overtaken.length > limit / 2) demoteSettled(tx, DEMOTION_PAGE);
+
+    const taken = (wanted.length > 0 ? wanted : head.slice(0, 1)).filter(
+      ({ id }) => !overtaken.some((note) => note.id === id),
+    );
     if (taken.length > 0)
       await leaseNotes(
         tx,
         taken.map(({ id }) => id),
         LEASE_MS,
       );
-    return { messages: taken.map(({ message }) => message), more: wanted.length === limit };
+    return { messages: taken.map(({ message }) => message), more: wanted.length === limit || overtaken.length > 0 };
   });
 }
 

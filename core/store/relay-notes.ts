@@ -48,21 +48,30 @@ export async function hurryNote(db: Queryable, id: string): Promise<boolean> {
   return rows.length > 0;
 }
 
-/** The first notes that no relay is working on, up to a rank, with their messages. */
-export async function lockNextNotes(
-  tx: Transaction,
-  maxRank: number,
-  limit: number,
-): Promise<(Note & { message: Message })[]> {
+/** The first notes that no relay is working on, with their messages. */
+export async function lockNextNotes(tx: Transaction, limit: number): Promise<(Note & { message: Message })[]> {
   const rows = await tx.query<MessageRow & Note>(
     `SELECT note.rank, ${toMs('note.check_at')} AS "checkAt", message.*
     FROM (
-      SELECT * FROM relay_notes WHERE rank <= $1 AND (taken_until IS NULL OR taken_until < now())
-      ORDER BY rank, check_at LIMIT $2 FOR UPDATE SKIP LOCKED
+      SELECT * FROM relay_notes WHERE taken_until IS NULL OR taken_until < now()
+      ORDER BY rank, check_at LIMIT $1 FOR UPDATE SKIP LOCKED
     ) AS note, LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = note.message_id OFFSET 0) AS message`,
-    [maxRank, limit],
+    [limit],
   );
   return rows.map((row) => ({ id: row.id, rank: row.rank, checkAt: row.checkAt, message: toMessage(row) }));
+}
+
+/** Of the first `limit` unsettled notes, puts last those whose message has ended since. */
+export function demoteSettled(tx: Transaction, limit: number): void {
+  tx.send(
+    `UPDATE relay_notes SET rank = ${RANK.settled} WHERE ctid = ANY(ARRAY(
+      SELECT ctid FROM (
+        SELECT ctid, message_id FROM relay_notes WHERE rank = ${RANK.unsettled} ORDER BY check_at LIMIT $1 FOR UPDATE SKIP LOCKED
+      ) AS note
+      WHERE (SELECT status FROM messages WHERE id = note.message_id) IN ('delivered', 'failed', 'canceled')
+    ))`,
+    [limit],
+  );
 }
 
 /** Keeps other relays off the notes for a while; 0 lets them go. */
