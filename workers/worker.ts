@@ -1,10 +1,12 @@
 import type { WorkerOptions } from '@temporalio/worker';
 import { createMessageActivities } from '../activities/message';
+import { createNumberReviewActivities } from '../activities/number-review';
 import type { Running, Settings } from '../core/runtime/settings';
 import { Core } from '../core/services/core';
 import { TASK_QUEUES } from '../workflows/contract';
 import { WORKFLOW_BUNDLE } from './bundle';
 import { Relay } from './relay';
+import { keepReviewSchedule } from './review-schedule';
 import { Temporal } from './temporal';
 import { startUpkeep } from './upkeep';
 
@@ -26,8 +28,13 @@ export async function startWorker(settings: Settings): Promise<Running> {
   const temporal = new Temporal(settings.temporal, core.name, [
     { ...shared, taskQueue: TASK_QUEUES.urgent },
     { ...shared, taskQueue: TASK_QUEUES.messages },
+    {
+      taskQueue: TASK_QUEUES.upkeep,
+      activities: createNumberReviewActivities(core),
+      maxConcurrentActivityTaskPolls: 1,
+    },
   ]);
-  const loops = [new Relay(core, temporal).loop, ...startUpkeep(core)];
+  const loops = [new Relay(core, temporal).loop, keepReviewSchedule(temporal, core.zone.name), ...startUpkeep(core)];
 
   return {
     async stop() {

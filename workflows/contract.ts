@@ -7,6 +7,8 @@ export const TASK_QUEUES = {
   /** High-priority messages and channels, which must not wait behind a bill run's timers. */
   urgent: 'postrider-urgent',
   gateways: 'postrider-gateways',
+  /** Long activities that look after the data. */
+  upkeep: 'postrider-upkeep',
 };
 
 export const messageTaskQueue = (priority: Priority): string =>
@@ -14,6 +16,9 @@ export const messageTaskQueue = (priority: Priority): string =>
 
 export const messageWorkflowId = (id: string): string => `message-${id}`;
 export const channelWorkflowId = (name: string): string => `channel-${name}`;
+
+/** The id of the monthly review's schedule, and the start of its workflows' ids. */
+export const NUMBER_REVIEW = 'number-review';
 
 export const SIGNALS = {
   cancel: 'cancel',

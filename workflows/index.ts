@@ -1,2 +1,3 @@
 export { channel } from './channel';
 export { message } from './message';
+export { numberReview } from './number-review';

@@ -1,0 +1,59 @@
+import { DAY_MS } from '../domain/duration';
+import { deliveredAt } from '../domain/message';
+import { firstIdAt } from '../domain/message-id';
+import { deservesBar, MONTHS_IN_VIEW } from '../domain/number-health';
+import type { Zone } from '../domain/zone';
+import { audit } from '../store/audit';
+import { readMessagesTo } from '../store/messages';
+import { barNumbers, readSuspects, type Suspect } from '../store/number-review';
+import type { Core } from './core';
+
+const PAGE = 500;
+
+/** A message can be accepted this long before it is sent. */
+const SEND_AHEAD_MS = 366 * DAY_MS;
+
+export interface Review {
+  /** Failing numbers that were looked at. */
+  reviewed: number;
+  barred: number;
+}
+
+export const startOfView = (zone: Zone): number => zone.startOf('month', Date.now(), 1 - MONTHS_IN_VIEW);
+
+/** Asks the messages, since the send path notes a delivery only when it follows a recent failure. */
+async function findDead({ slowDb }: Core, suspects: Suspect[], from: number): Promise<string[]> {
+  const likely = suspects.filter(({ failures, liftedAt }) => deservesBar(failures, liftedAt ?? 0));
+  const numbers = likely.map(({ number }) => number);
+  const messages = await readMessagesTo(slowDb, numbers, {
+    fromId: firstIdAt(from - SEND_AHEAD_MS),
+    unanswered: false,
+  });
+  const delivered = new Map<string, number>();
+  for (const { to, message } of messages)
+    delivered.set(to, Math.max(delivered.get(to) ?? 0, deliveredAt(message) ?? 0));
+  return likely
+    .filter(({ number, failures, liftedAt }) =>
+      deservesBar(failures, Math.max(liftedAt ?? 0, delivered.get(number) ?? 0)),
+    )
+    .map(({ number }) => number);
+}
+
+/** Bars the numbers that have failed for three months running. It is safe to repeat, and to stop half way. */
+export async function reviewNumbers(core: Core, actor: string, onPage?: (sofar: Review) => void): Promise<Review> {
+  const from = startOfView(core.zone);
+  const review = { reviewed: 0, barred: 0 };
+  for (let after: string | undefined = ''; after !== undefined;) {
+    const suspects = await readSuspects(core.slowDb, after, from, PAGE);
+    const dead = await findDead(core, suspects, from);
+    review.reviewed += suspects.length;
+    review.barred += await core.db.transaction(async (tx) => {
+      const numbers = await barNumbers(tx, dead);
+      for (const subject of numbers) audit(tx, { actor, action: 'numbers.bar', subject });
+      return numbers.length;
+    });
+    onPage?.(review);
+    after = suspects[PAGE - 1]?.number;
+  }
+  return review;
+}
