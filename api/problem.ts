@@ -31,6 +31,11 @@ const REFUSAL_STATUS: Record<RefusalCode, number> = {
   reference_conflict: 409,
   already_ended: 409,
   not_found: 404,
+  unknown_template: 422,
+  template_not_approved: 422,
+  wrong_state: 409,
+  approval_required: 409,
+  second_person_required: 403,
 };
 
 function problem(status: number, code: string, detail: string, errors?: Problem['errors']): Problem {

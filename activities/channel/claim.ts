@@ -103,7 +103,7 @@ export async function claimFrom(
       continue;
     }
 
-    const { encoding, parts } = splitText(text, attempt?.encoding ?? settings.alphabet);
+    const { encoding, parts } = splitText(text, attempt?.encoding ?? settings.alphabet, settings.addsSignature);
     // A text is spread over several claims only when one cannot hold it.
     if (claimed.length > 0 && claimed.length + parts.length > room) break;
     if (capKey && message.progress.attempts.length === 0) sentLately.set(capKey, (sentLately.get(capKey) ?? 0) + 1);

@@ -12,11 +12,13 @@ import { searchRoutes } from './search';
 import { settingRoutes } from './settings';
 import { statsRoutes } from './stats';
 import { systemRoutes } from './system';
+import { templateRoutes } from './templates';
 
 export const routes: Route[] = [
   // Ahead of /v1/messages/{id}, which would take their last word for an id.
   ...searchRoutes,
   ...messageRoutes,
+  ...templateRoutes,
   ...numberRoutes,
   ...inboundRoutes,
   ...statsRoutes,

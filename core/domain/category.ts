@@ -34,6 +34,8 @@ export const categorySchema = z
       .optional()
       .describe('The most messages of this category to one number'),
     legallyRequired: z.boolean().default(false).describe('Passes caps and automatic bars'),
+    requireTemplate: z.boolean().default(false).describe('Sends only approved templates'),
+    approvalAbove: z.int().min(0).optional().describe('A campaign with more recipients needs a second person'),
   })
   .refine(({ hours, resend }) => resend.max === 0 || openMinutes(hours, resend.hours).includes(true), {
     path: ['resend', 'hours'],
@@ -54,6 +56,8 @@ export interface Category {
   repeatWindowMs: number | undefined;
   cap: { max: number; perMs: number } | undefined;
   legallyRequired: boolean;
+  requireTemplate: boolean;
+  approvalAbove: number | undefined;
 }
 
 export function toCategory(
@@ -79,5 +83,7 @@ export function toCategory(
     repeatWindowMs: settings.repeatWindow ? durationMs(settings.repeatWindow) : undefined,
     cap: cap && !legallyRequired ? { max: cap.max, perMs: durationMs(cap.per) } : undefined,
     legallyRequired,
+    requireTemplate: settings.requireTemplate,
+    approvalAbove: settings.approvalAbove,
   };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { durationSchema } from './duration';
 import { CARRIERS } from './names';
+import { signatureSchema } from './signature';
 
 const host = z.string().regex(/^[\w.:-]{1,253}$/, 'must be a host name or an IP address');
 const port = z.int().min(1).max(65_535);
@@ -28,6 +29,7 @@ const common = {
   responseTimeout: durationSchema.default('30s'),
   keepAlive: durationSchema.default('30s').describe('How long a link may be quiet before it is tested'),
   receiptPerMessage: z.boolean().default(false).describe('The carrier reports once for a long message'),
+  addsSignature: signatureSchema.optional().describe('A signature that the carrier puts before every text itself'),
   idSpelling: z
     .enum(['auto', 'same', 'hex_to_dec', 'dec_to_hex'])
     .default('auto')

@@ -5,7 +5,17 @@ export interface FieldError {
   message: string;
 }
 
-export type RefusalCode = 'invalid' | 'unknown_category' | 'reference_conflict' | 'already_ended' | 'not_found';
+export type RefusalCode =
+  | 'invalid'
+  | 'unknown_category'
+  | 'reference_conflict'
+  | 'already_ended'
+  | 'not_found'
+  | 'unknown_template'
+  | 'template_not_approved'
+  | 'wrong_state'
+  | 'approval_required'
+  | 'second_person_required';
 
 /** A request that we will not carry out, with a stable code and words for whoever sent it. */
 export class Refusal extends Error {

@@ -3,22 +3,32 @@ import { causeReader, type CauseOf } from './cause';
 import type { Lane } from './lane';
 import type { Carrier } from './names';
 import type { AllSettings } from './settings';
+import { Templates, type StoredTemplate } from './template';
 import type { Zone } from './zone';
 
 export const MAX_PREFIX_DIGITS = 7;
 
+/** What changes under the same version as the named settings, but only through routes of its own. */
+export interface SettingsAndMore extends AllSettings {
+  templates?: StoredTemplate[];
+  /** Paused campaigns, and canceled ones whose messages are not all marked yet. */
+  stoppedCampaigns?: Map<string, 'paused' | 'canceled'>;
+}
+
 /** The operator's settings at one moment, ready to answer questions. */
 export class Rules {
   readonly categories = new Map<string, Category>();
+  readonly templates: Templates;
   readonly #removed: Category;
   readonly #prefixLengths: number[];
   readonly #causeReaders = new Map<string, CauseOf>();
 
   constructor(
     readonly version: number,
-    readonly settings: AllSettings,
+    readonly settings: SettingsAndMore,
     readonly zone: Zone,
   ) {
+    this.templates = new Templates(settings.templates);
     const periods = [...settings['forbidden-periods'].values()];
     for (const [name, category] of settings.categories) {
       this.categories.set(name, toCategory(name, category, zone, periods));
@@ -51,7 +61,8 @@ export class Rules {
     return reader;
   }
 
-  isHeld(lane: Lane): boolean {
+  isHeld(lane: Pick<Lane, 'client' | 'category' | 'campaign'>): boolean {
+    if (lane.campaign && this.settings.stoppedCampaigns?.has(lane.campaign)) return true;
     for (const { client, category, campaign } of this.settings.holds.values()) {
       const others =
         (client && client !== lane.client) ||

@@ -1,5 +1,8 @@
 // Turns text into the parts that a carrier takes, and bytes back into text.
+import { bracketed } from './signature';
 import type { Encoding } from './wire';
+
+export const MAX_TEXT_LENGTH = 2000;
 
 /** What a channel sends Latin text in. */
 export type Alphabet = Encoding;
@@ -41,8 +44,22 @@ for (const [code, character] of GSM_EXTENSION) GSM_CODES[character.charCodeAt(0)
 const gsmCode = (text: string, at: number): number => GSM_CODES[text.charCodeAt(at)] ?? ABSENT;
 const septets = (code: number): number => (code >= EXTENDED ? 2 : 1);
 
-/** Text that does not fit the alphabet goes as UCS-2. GSM is one septet a byte. No character is cut in two. */
-export function splitText(text: string, alphabet: Alphabet): SplitText {
+/** What the handset shows, when the carrier adds a signature. One that the text has already is not doubled. */
+export function asReceived(text: string, addedSignature?: string): string {
+  const added = bracketed(addedSignature);
+  return text.startsWith(added) && text !== added ? text : added + text;
+}
+
+/**
+ * Text that does not fit the alphabet goes as UCS-2. GSM is one septet a byte. No character is cut in two.
+ * The first part leaves room for a signature that the carrier adds, whose brackets only UCS-2 has.
+ */
+export function splitText(text: string, alphabet: Alphabet, addedSignature?: string): SplitText {
+  if (addedSignature) {
+    const roomBytes = 2 * bracketed(addedSignature).length;
+    const parts = splitUcs2(asReceived(text, addedSignature));
+    return { encoding: 'ucs2', parts: parts.map((part, index) => (index === 0 ? part.subarray(roomBytes) : part)) };
+  }
   const parts = alphabet === 'ucs2' ? undefined : splitLatin(text, alphabet);
   return parts ? { encoding: alphabet, parts } : { encoding: 'ucs2', parts: splitUcs2(text) };
 }

@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import { DAY_MS } from '../domain/duration';
 import { cancel, type Message } from '../domain/message';
-import { contentOf, draftMessage, type NewMessage } from '../domain/new-message';
+import { asksFor, contentOf, draftMessage, textOf, type NewMessage } from '../domain/new-message';
 import { Refusal } from '../domain/refusal';
+import type { Rules } from '../domain/rules';
+import { refuseWording } from '../domain/template';
 import { GroupCommit } from '../runtime/group-commit';
 import type { MessageChanges } from '../store/message-changes';
 import {
@@ -22,9 +24,17 @@ import type { Core } from './core';
 /** The message that stands for a request, new or not, or why there is none. */
 export type Acceptance = Pick<Message, 'id' | 'status'> | Refusal;
 
+/** Given for the messages of a campaign and of its tests, whose wording was checked when the campaign was. */
+export interface Origin {
+  campaign: string | null;
+  /** Someone has asked for it again, so the category's repeat window does not apply. */
+  again: boolean;
+}
+
 interface Request {
   client: string;
   input: NewMessage;
+  origin?: Origin;
   answer?: Acceptance;
 }
 
@@ -52,12 +62,31 @@ export class Intake {
 
   /** Resolves after the commit, with an answer for each input. One call is one transaction. */
   async accept(client: string, inputs: NewMessage[]): Promise<Acceptance[]> {
-    // Another process may have made the category a moment ago.
-    if (inputs.some(({ category }) => !this.core.rules.categories.has(category))) await this.core.cache.refresh();
+    // Another process may have made the category, or made or approved the template, a moment ago.
+    if (inputs.some((input) => lacksSettings(input, this.core.rules))) await this.core.cache.refresh();
     const requests = inputs.map((input): Request => ({ client, input }));
     await this.#commits.add(...requests);
     return requests.map(({ answer }) => answer as Acceptance);
   }
+}
+
+/** Adds messages within the caller's transaction, with an answer for each input. */
+export async function acceptFrom(
+  changes: MessageChanges,
+  origin: Origin,
+  client: string,
+  inputs: NewMessage[],
+): Promise<Acceptance[]> {
+  const requests = inputs.map((input): Request => ({ client, input, origin }));
+  await acceptAll(changes, requests);
+  return requests.map(({ answer }) => answer as Acceptance);
+}
+
+function lacksSettings({ category, template: reference }: NewMessage, rules: Rules): boolean {
+  const known = rules.categories.get(category);
+  if (!known || reference == null) return !known;
+  const template = rules.templates.find(reference);
+  return template instanceof Refusal || refuseWording(template, known.requireTemplate) !== undefined;
 }
 
 function keyOf({ message, content }: WholeMessage, repeatWindowMs: number | undefined): MessageKey | undefined {
@@ -68,9 +97,9 @@ function keyOf({ message, content }: WholeMessage, repeatWindowMs: number | unde
   return { key: digestKey(digest.slice(0, 22)), client, id, keepUntil: progress.firstDueAt + repeatWindowMs };
 }
 
-function answerRepeat({ to, text }: Pick<NewMessage, 'to' | 'text'>, first: WholeMessage): Acceptance {
-  if (to === first.content.to && text === first.content.text) return first.message;
-  const differing = to === first.content.to ? 'text' : 'recipient';
+function answerRepeat(input: NewMessage, first: WholeMessage, rules: Rules): Acceptance {
+  if (input.to === first.content.to && asksFor(input, first.content.text, rules)) return first.message;
+  const differing = input.to === first.content.to ? 'text' : 'recipient';
   return Refusal.of(
     'reference',
     `belongs to message ${first.message.id}, which has another ${differing}`,
@@ -80,23 +109,28 @@ function answerRepeat({ to, text }: Pick<NewMessage, 'to' | 'text'>, first: Whol
 
 /** A repeat is answered as one even if it would be refused as new, such as after its expiry. */
 async function answerRefused(
-  { tx }: MessageChanges,
+  { tx, rules }: MessageChanges,
   { client, input }: Request,
   refusal: Refusal,
 ): Promise<Acceptance> {
   const holder = input.reference && (await findHolder(tx, referenceKey(input.reference), client));
   const [first] = await readWholeMessages(tx, holder ? [holder] : []);
-  return first ? answerRepeat(input, first) : refusal;
+  return first ? answerRepeat(input, first, rules) : refusal;
 }
 
 /** Whether a draft without a reference only says again what the customer was just told, or is about to be. */
-function saysAgain(draft: Draft, { message: first }: WholeMessage, newestOnTopic: Map<string, string>): boolean {
+function saysAgain(
+  draft: Draft,
+  { message: first }: WholeMessage,
+  newestOnTopic: Map<string, string>,
+  rules: Rules,
+): boolean {
   const { firstDueAt } = draft.message.progress;
   const windowMs = (draft.key?.keepUntil ?? 0) - firstDueAt;
   if (Math.abs(firstDueAt - first.progress.firstDueAt) >= windowMs) return false;
   const neverArrives =
     first.progress.attempts.length === 0
-      ? first.reason !== null
+      ? first.reason !== null || rules.settings.stoppedCampaigns?.get(first.campaign ?? '') === 'canceled'
       : first.status === 'failed' && first.reason !== 'unconfirmed';
   // "Off", "restored" and "off" again are three messages.
   return !neverArrives && (!draft.topic || newestOnTopic.get(draft.topic) === first.id);
@@ -108,13 +142,16 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
   const refused: Promise<unknown>[] = [];
   const wanted = new Map<string, MessageKey>();
   for (const request of requests) {
-    const message = draftMessage(request.input, request.client, rules, now);
+    const { input, origin } = request;
+    const text = origin ? (input.text ?? '') : textOf(input, rules);
+    const message = text instanceof Refusal ? text : draftMessage(input, request.client, rules, now);
     if (message instanceof Refusal) {
       refused.push(answerRefused(changes, request, message).then((answer) => (request.answer = answer)));
       continue;
     }
-    const content = contentOf(request.input);
-    const key = keyOf({ message, content }, rules.categoryOf(message).repeatWindowMs);
+    if (origin) message.campaign = origin.campaign;
+    const content = contentOf(input, text as string);
+    const key = keyOf({ message, content }, origin?.again ? undefined : rules.categoryOf(message).repeatWindowMs);
     drafts.push({
       request,
       message,
@@ -152,8 +189,8 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
     const { request, message, content, key, topic } = draft;
     const slot = key ? slotOf(key) : '';
     const first = holders.get(slot);
-    if (first && (content.reference || saysAgain(draft, first, newestOnTopic))) {
-      request.answer = answerRepeat(content, first);
+    if (first && (content.reference || saysAgain(draft, first, newestOnTopic, rules))) {
+      request.answer = answerRepeat(request.input, first, rules);
       continue;
     }
     if (key && holders.has(slot)) moved.set(slot, key);

@@ -1,10 +1,12 @@
+import type { SettingsAndMore } from '../domain/rules';
 import { SETTING_KINDS, SETTING_SCHEMAS, type AllSettings, type SettingKind } from '../domain/settings';
+import type { StoredTemplate } from '../domain/template';
 import type { Queryable, Transaction } from './database';
 import { notify } from './notifications';
 
 export interface StoredSettings {
   version: number;
-  settings: AllSettings;
+  settings: SettingsAndMore;
   /** Sealed, by channel. */
   passwords: Map<string, string>;
   /** The carrier account of each channel. */
@@ -30,11 +32,15 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
   const [all] = await db.query<{
     version: number;
     rows: Row[] | null;
+    templates: StoredTemplate[] | null;
+    stopped: Record<string, 'paused' | 'canceled'> | null;
     accounts: Record<string, number> | null;
     clients: Record<string, string> | null;
   }>(
     `SELECT version,
       (SELECT json_agg(settings ORDER BY kind, name) FROM settings) AS rows,
+      (SELECT json_agg(templates) FROM templates) AS templates,
+      (SELECT json_object_agg(id, status) FROM campaigns WHERE ended_at IS NULL AND status IN ('paused', 'canceled')) AS stopped,
       (SELECT json_object_agg(name, account) FROM channel_states) AS accounts,
       (SELECT json_object_agg(hash, client) FROM api_keys) AS clients
     FROM settings_version`,
@@ -48,7 +54,11 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
   }
   return {
     version: all?.version ?? 0,
-    settings: settings as AllSettings,
+    settings: {
+      ...(settings as AllSettings),
+      templates: all?.templates ?? [],
+      stoppedCampaigns: new Map(Object.entries(all?.stopped ?? {})),
+    },
     passwords,
     accounts: new Map(Object.entries(all?.accounts ?? {})),
     clients: new Map(Object.entries(all?.clients ?? {})),

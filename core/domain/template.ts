@@ -1,0 +1,153 @@
+// Texts with `${name}` blanks, and the versions in which they are kept.
+import { z } from 'zod';
+import { textSchema } from './names';
+import { Refusal } from './refusal';
+import { bracketed, signatureSchema } from './signature';
+import { MAX_TEXT_LENGTH } from './text';
+
+export const TEMPLATE_STATES = ['draft', 'approved', 'retired'] as const;
+export const MAX_VERSIONS = 200;
+
+const BLANK = /\$\{([^${}]{1,64})\}/;
+export const UNSTORABLE = /[\0\p{Surrogate}]/u;
+
+/** What a program or a spreadsheet leaves where it had no value. */
+const NO_VALUE = /^(undefined|null|NULL|NaN|\[object Object\]|#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!)|#{4,})$/;
+
+/** A text, cut at its blanks. */
+export class Wording {
+  /** Each once, in the order in which they first appear. */
+  readonly variables: string[];
+  readonly #literals: string[];
+  readonly #blanks: string[];
+
+  constructor(readonly text: string) {
+    const pieces = text.split(BLANK);
+    this.#literals = pieces.filter((_, index) => index % 2 === 0);
+    this.#blanks = pieces.filter((_, index) => index % 2 === 1).map((name) => name.trim());
+    this.variables = [...new Set(this.#blanks)];
+  }
+
+  /** False if a mistyped blank would reach a customer as it stands. */
+  get isWellFormed(): boolean {
+    return !this.#blanks.includes('') && !this.#literals.some((literal) => /[$＄][{｛]/.test(literal));
+  }
+
+  /** The final text, or what stands in its way. A value is put in as it is, and never searched for blanks. */
+  fill(valueOf: (variable: string) => string | undefined): string | Unfilled {
+    let text = this.#literals[0] ?? '';
+    for (const [index, variable] of this.#blanks.entries()) {
+      const value = valueOf(variable)?.trim();
+      if (!value) return { variable, fault: value === undefined ? 'is missing' : 'is empty' };
+      if (NO_VALUE.test(value)) return { variable, fault: `is "${value}", which is no value` };
+      if (UNSTORABLE.test(value)) return { variable, fault: 'holds a NUL or half of a surrogate pair' };
+      text += value + this.#literals[index + 1];
+      if (text.length > MAX_TEXT_LENGTH)
+        return { variable, fault: `makes the text over ${MAX_TEXT_LENGTH} characters` };
+    }
+    return text;
+  }
+}
+
+export interface Unfilled {
+  variable: string;
+  fault: string;
+}
+
+export const wordingSchema = textSchema(MAX_TEXT_LENGTH).refine(
+  (text) => new Wording(text).isWellFormed,
+  'has a blank that is not written as ${name}',
+);
+
+export const paramsSchema = z.record(
+  z.string().max(64),
+  z.union([z.string().max(MAX_TEXT_LENGTH), z.number(), z.null()], { error: 'must be a string or a number' }),
+);
+export type Params = z.output<typeof paramsSchema>;
+
+export const paramOf = (params: Params | null | undefined, name: string): string | undefined =>
+  params && Object.hasOwn(params, name) ? params[name]?.toString() : undefined;
+
+export function fillWithParams(wording: Wording, params: Params | null | undefined): string | Refusal {
+  const text = wording.fill((variable) => paramOf(params, variable));
+  return typeof text === 'string' ? text : Refusal.of(`params.${text.variable}`, text.fault);
+}
+
+export const signedText = ({ text, signature }: { text: string; signature?: string | null }): string =>
+  bracketed(signature) + text;
+
+export const templateSchema = z
+  .strictObject({
+    text: wordingSchema.describe('With blanks as ${name}'),
+    signature: signatureSchema.nullish().describe('Put before the text, in 【】'),
+    description: textSchema(500).nullish(),
+  })
+  .refine(({ text, signature }) => !signature || !/[【】]/.test(text), {
+    path: ['text'],
+    error: 'must not hold 【 or 】, which carriers keep for the signature',
+  })
+  .refine((template) => signedText(template).length <= MAX_TEXT_LENGTH, {
+    path: ['text'],
+    error: `must have at most ${MAX_TEXT_LENGTH} characters, with its signature`,
+    when: ({ issues }) => issues.length === 0,
+  });
+
+export interface StoredTemplate {
+  name: string;
+  version: number;
+  text: string;
+  signature: string | null;
+  description: string | null;
+  state: (typeof TEMPLATE_STATES)[number];
+}
+
+export type Template = StoredTemplate & { wording: Wording };
+
+export const templateReferenceSchema = z.string().max(80).describe('A name, or `name@3` for one version');
+
+/** Every version of every template. */
+export class Templates {
+  /** Oldest first. */
+  readonly byName = new Map<string, Template[]>();
+
+  constructor(stored: StoredTemplate[] = []) {
+    for (const template of stored.toSorted((a, b) => a.version - b.version)) {
+      const versions = this.byName.get(template.name) ?? [];
+      versions.push({ ...template, wording: new Wording(signedText(template)) });
+      this.byName.set(template.name, versions);
+    }
+  }
+
+  /** All versions of `name`, or the one of `name@3`. */
+  versionsOf(reference: string): Template[] {
+    const at = reference.indexOf('@');
+    if (at < 0) return this.byName.get(reference) ?? [];
+    const versions = this.byName.get(reference.slice(0, at)) ?? [];
+    return versions.filter(({ version }) => String(version) === reference.slice(at + 1));
+  }
+
+  /** The version that a send uses: the newest approved one, or else the newest. */
+  find(reference: string): Template | Refusal {
+    const versions = this.versionsOf(reference);
+    const found = versions.findLast(({ state }) => state === 'approved') ?? versions.at(-1);
+    return found ?? Refusal.of('template', 'does not exist; GET /v1/templates lists them', 'unknown_template');
+  }
+}
+
+/** Why a category may not send this template, or a free text if there is none. */
+export function refuseWording(template: Template | undefined, needsApproved = false): Refusal | undefined {
+  if (template?.state === 'retired') return Refusal.of('template', 'is retired', 'template_not_approved');
+  if (!needsApproved || template?.state === 'approved') return undefined;
+  const message = `${template ? 'is a draft' : 'is required'}: this category sends only approved templates`;
+  return Refusal.of('template', message, 'template_not_approved');
+}
+
+/** A request has its words from exactly one of `text` and `template`. */
+export function requireOneWording(
+  { text, template }: { text?: string | null; template?: string | null },
+  context: z.RefinementCtx,
+): void {
+  if ((text == null) !== (template == null)) return;
+  const message = text == null ? 'is required, unless template is given' : 'must not be given with template';
+  context.addIssue({ code: 'custom', path: ['text'], message });
+}
