@@ -15,6 +15,13 @@ import { sendProblem, serve } from './serve';
 
 const DRAIN_MS = 5000;
 
+const TIMEOUTS = {
+  // Longer than the minute for which load balancers and clients commonly keep a connection.
+  keepAliveTimeout: 75_000,
+  // A list of millions of rows is read only as fast as it is stored.
+  requestTimeout: 30 * 60_000,
+};
+
 function createApp(services: Services): Express {
   const app = express().disable('x-powered-by');
   const expressPath = ({ path }: Route): string => path.replace(/\{(\w+)\}/g, ':$1');
@@ -63,8 +70,7 @@ export async function startApi(settings: Settings): Promise<Running> {
   const services = { core, intake: new Intake(core) };
   const [app, send] = [createApp(services), serve(sendRoute, services)];
 
-  // Longer than the minute for which load balancers and clients commonly keep a connection.
-  const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => {
+  const server = createServer(TIMEOUTS, (request, response) => {
     if (!server.listening) response.setHeader('connection', 'close');
     // Express's routing costs more than all else in a single send, so that one route goes ahead of it.
     if (request.url === sendRoute.path && request.method === sendRoute.method) void send(request, response);

@@ -14,8 +14,8 @@ import type { Temporal } from './temporal';
 const IN_FLIGHT = 8;
 const BATCH = 2 * IN_FLIGHT;
 
-/** Messages accepted plus parts sent, a second, above which the wire needs the processor more than Temporal does. */
-const BUSY_RATE = 2000;
+/** Acceptances, submits and deliveries a second, above which the wire needs the processor more than Temporal does. */
+const BUSY_RATE = 2500;
 const BUSY_PAUSE_MS = 500;
 /** A burst has lulls. */
 const BUSY_LINGER_MS = 500;
@@ -60,8 +60,8 @@ export class Relay {
   async #wireIsBusy(): Promise<boolean> {
     const at = performance.now();
     if (at - this.#sample.at >= SAMPLE_MS) {
-      const { messages, parts } = await readTotals(this.core.db);
-      const work = messages + parts;
+      const { messages, parts, byStatus } = await readTotals(this.core.db);
+      const work = messages + parts + byStatus.delivered;
       const rate = ((work - this.#sample.work) * 1000) / (at - this.#sample.at);
       this.#sample = { at, work };
       if (rate > BUSY_RATE) this.#busyUntil = at + BUSY_LINGER_MS;

@@ -18,7 +18,7 @@ export class HeldChannels {
   constructor(private readonly core: Core) {
     this.#recorder = new Recorder(core);
     const dispatcher = new Dispatcher(core);
-    this.#dispatching = new Loop('dispatching', { everyMs: 100, gapMs: 10 }, async () => {
+    this.#dispatching = new Loop('dispatching', { everyMs: 100, gapMs: 20 }, async () => {
       if (this.#runners.size === 0) return false;
       const { waiting, more } = await dispatcher.round();
       for (const [name, runner] of this.#runners) runner.setBacklog(waiting.get(name) ?? 0);

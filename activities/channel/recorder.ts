@@ -64,7 +64,7 @@ async function recordAll(changes: MessageChanges, events: WireEvent[]): Promise<
 
 /** Commits what a gateway's carriers say, in the order in which they said it. */
 export class Recorder {
-  readonly #commits = new GroupCommit<WireEvent>({ concurrency: 1, size: 2000, gapMs: 5 }, (events) =>
+  readonly #commits = new GroupCommit<WireEvent>({ concurrency: 1, size: 2000, gapMs: 25 }, (events) =>
     this.#commit(events),
   );
   readonly #sweep: Loop;

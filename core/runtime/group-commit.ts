@@ -3,9 +3,13 @@ export interface GroupCommitOptions {
   concurrency: number;
   /** A group takes no more items once it has this many. */
   size: number;
-  /** The shortest time between two commits that are not full. An item that comes after a quiet spell does not wait. */
+  /** The longest that a commit that is not full is held back after the one before, to let it grow. */
   gapMs: number;
 }
+
+/** Waiting pays only in a crowd: a lone caller, sending one item after another, is never held back. */
+const GAP_PER_ITEM_MS = 0.25;
+const CROWD_DECAY = 0.7;
 
 interface Group<Item> {
   items: Item[];
@@ -17,7 +21,9 @@ interface Group<Item> {
 export class GroupCommit<Item> {
   readonly #waiting: Group<Item>[] = [];
   #running = 0;
-  #startedAt = -Infinity;
+  #nextAt = 0;
+  /** The size of recent groups. */
+  #crowd = 0;
   #scheduled = false;
   #latest: Promise<void> = Promise.resolve();
 
@@ -51,7 +57,7 @@ export class GroupCommit<Item> {
     const [next] = this.#waiting;
     if (!next || this.#scheduled || this.#running >= this.options.concurrency) return;
     this.#scheduled = true;
-    const earlyMs = this.#startedAt + this.options.gapMs - performance.now();
+    const earlyMs = this.#nextAt - performance.now();
     if (earlyMs >= 1 && next.items.length < this.options.size) setTimeout(this.#start, earlyMs);
     else setImmediate(this.#start);
   }
@@ -61,7 +67,8 @@ export class GroupCommit<Item> {
     const group = this.#waiting.shift();
     if (!group) return;
     this.#running++;
-    this.#startedAt = performance.now();
+    this.#crowd = Math.max(group.items.length, this.#crowd * CROWD_DECAY);
+    this.#nextAt = performance.now() + Math.min(this.options.gapMs, this.#crowd * GAP_PER_ITEM_MS);
     group.settle(
       this.commit(group.items).finally(() => {
         this.#running--;

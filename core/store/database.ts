@@ -73,6 +73,12 @@ export class Transaction implements Queryable {
   ) {}
 
   query<Row extends QueryResultRow>(sql: string, values?: unknown[]): Promise<Row[]> {
+    // Statements that are sent together leave in one write, which wakes the server once.
+    const { stream } = this.client.connection;
+    if (!stream.writableCorked) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
     const rows = run<Row>(this.client, this.prepared, sql, values);
     this.#sent.push(rows);
     rows.catch(() => undefined);
