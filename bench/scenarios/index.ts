@@ -1,0 +1,9 @@
+import type { Scenario } from '../scenario';
+import { batch } from './batch';
+import { latency } from './latency';
+import { overtake } from './overtake';
+import { rates } from './rates';
+import { single } from './single';
+import { window } from './window';
+
+export const SCENARIOS: Scenario[] = [batch, single, latency, overtake, rates, window];
