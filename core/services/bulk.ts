@@ -1,0 +1,58 @@
+import type { BulkAction } from '../domain/bulk-actions';
+import { narrow, type MessageFilter } from '../domain/message-filter';
+import { newId } from '../domain/message-id';
+import { audit } from '../store/audit';
+import { findIds, keepMatching } from '../store/search';
+import type { Core } from './core';
+
+/** A page's locks are held for some tens of milliseconds, which is as long as a receipt or a claim waits for them. */
+const CHANGE_PAGE = 500;
+const COUNT_PAGE = 20_000;
+const AUDITED_IDS = 100;
+
+/** How many messages the action would change. */
+export async function countMatches(core: Core, action: BulkAction, filter: MessageFilter): Promise<number> {
+  let count = 0;
+  for await (const ids of findIds(core.slowDb, narrow(filter, action.scope), COUNT_PAGE)) count += ids.length;
+  return count;
+}
+
+/** Does the action to every match, a transaction a page, and yields the ids that each changed. It audits nothing. */
+export async function* changeMatches(core: Core, action: BulkAction, filter: MessageFilter): AsyncGenerator<string[]> {
+  const narrowed = narrow(filter, action.scope);
+  for await (const ids of findIds(core.slowDb, narrowed, CHANGE_PAGE)) {
+    yield await core.changeMessages(async (changes) => {
+      const locked = await changes.lock(ids);
+      // A receipt or a claim may have come between the search and the lock.
+      const matching = await keepMatching(changes.tx, narrowed, ids);
+      const messages = locked.filter(({ id }) => matching.has(id));
+      for (const message of messages) action.apply(message, changes.rules.categoryOf(message), changes.now);
+      return messages.map(({ id }) => id);
+    });
+  }
+}
+
+/**
+ * Does the action in someone's name, and returns how many messages it changed. The request is audited before the first
+ * change and the result after the last, so a run that was cut short shows as one.
+ */
+export async function actOnMatches(
+  core: Core,
+  actor: string,
+  action: BulkAction,
+  filter: MessageFilter,
+  request: object,
+): Promise<number> {
+  const subject = newId();
+  const record = (name: string, after: object): Promise<void> =>
+    core.db.transaction((tx) => Promise.resolve(audit(tx, { actor, action: name, subject, after })));
+
+  await record(`bulk.${action.name}`, request);
+  const result = { count: 0, ids: [] as string[] };
+  for await (const ids of changeMatches(core, action, filter)) {
+    result.count += ids.length;
+    result.ids.push(...ids.slice(0, AUDITED_IDS - result.ids.length));
+  }
+  await record(`bulk.${action.name}.done`, result);
+  return result.count;
+}
