@@ -1,0 +1,3 @@
+# The width of the id column in PostgreSQL.
+limit.maxIDLength:
+  - value: 255
