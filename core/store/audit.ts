@@ -1,4 +1,7 @@
-import type { Transaction } from './database';
+import type { Period } from '../domain/message-filter';
+import { Conditions } from './conditions';
+import type { Queryable, Transaction } from './database';
+import { fromMs, toMs } from './sql';
 
 export interface AuditEntry {
   /** A client's name, or `temporal` for a signal sent straight to a workflow. */
@@ -20,4 +23,32 @@ export function audit(tx: Transaction, { actor, action, subject, before, after }
     toJson(before),
     toJson(after),
   ]);
+}
+
+export interface AuditFilter extends Period {
+  actor?: string;
+  /** A whole action, or its first words: `channels` finds `channels.put` and `channels.delete`. */
+  action?: string;
+  subject?: string;
+  /** Only entries older than the one with this id. */
+  cursor?: string;
+}
+
+export type LoggedEntry = AuditEntry & { id: string; at: number };
+
+/** Newest first. */
+export function readAudit(db: Queryable, filter: AuditFilter, limit: number): Promise<LoggedEntry[]> {
+  const where = new Conditions()
+    .given(filter.actor, (actor) => `actor = ${actor}`)
+    .given(filter.action, (action) => `split_part(action, '.', 1) = split_part(${action}, '.', 1)`)
+    .given(filter.action, (action) => `starts_with(action || '.', ${action} || '.')`)
+    .given(filter.subject, (subject) => `subject = ${subject}`)
+    .given(filter.from, (from) => `at >= ${fromMs(from)}`)
+    .given(filter.until, (until) => `at < ${fromMs(until)}`)
+    .given(filter.cursor, (id) => `id < ${id}`);
+  return db.query<LoggedEntry>(
+    `SELECT id, ${toMs("date_trunc('milliseconds', at)")} AS at, actor, action, subject, before, after
+    FROM audit_log WHERE ${where.sql} ORDER BY id DESC LIMIT ${where.value(limit)}`,
+    where.values,
+  );
 }
