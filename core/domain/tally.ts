@@ -1,10 +1,14 @@
+import { HOUR_MS } from './duration';
 import { causeOf, deliveredAt, isWaiting, type Message } from './message';
+import { timeOfId } from './message-id';
 import type { Zone } from './zone';
 
 /** What one message, or many alike, add to the statistics. A change takes the old tally away and adds the new one. */
 export interface Tally {
   /** The local hour in which it first fell due. */
   hour: number;
+  /** The hour, in UTC, of its id. It tells a search where to look. */
+  createdHour: number;
   category: string;
   client: string;
   campaign: string;
@@ -30,6 +34,7 @@ export function tallyOf(message: Message, zone: Zone): Tally {
   const cause = reason === 'undeliverable' ? ((last && causeOf(last)) ?? 'unclassified') : reason;
   return {
     hour: zone.startOfHour(progress.firstDueAt),
+    createdHour: Math.floor(timeOfId(message.id) / HOUR_MS) * HOUR_MS,
     category,
     client,
     campaign: message.campaign ?? '',
@@ -52,8 +57,8 @@ export class Tallies {
   readonly #sums = new Map<string, Tally>();
 
   add(tally: Tally, sign: 1 | -1 = 1): void {
-    const { hour, category, client, campaign, carrier, channel, status, cause } = tally;
-    const key = `${hour}/${category}/${client}/${campaign}/${carrier}/${channel}/${status}/${cause}`;
+    const { hour, createdHour, category, client, campaign, carrier, channel, status, cause } = tally;
+    const key = `${hour}/${createdHour}/${category}/${client}/${campaign}/${carrier}/${channel}/${status}/${cause}`;
     let sum = this.#sums.get(key);
     if (!sum) this.#sums.set(key, (sum = { ...tally, messages: 0, parts: 0, resends: 0, deliveryMs: 0, unstarted: 0 }));
     for (const amount of AMOUNTS) sum[amount] += sign * tally[amount];

@@ -1,16 +1,16 @@
 // Finding messages by a filter, newest first.
 //
 // A number, an account or a reference leads straight to a few rows. The other fields have no index in the order of
-// ids, since every send would pay for it: the roll-ups tell which stretches of ids hold a match, and only those are read.
+// ids, since every send would pay for it: the roll-ups tell which hours hold a match, and only those are read.
 import { CAUSES } from '../domain/cause';
 import { HOUR_MS } from '../domain/duration';
 import { STATUSES } from '../domain/message';
 import { statusesOf, type MessageFilter } from '../domain/message-filter';
-import { firstIdAt } from '../domain/message-id';
+import { firstIdAt, timeOfId } from '../domain/message-id';
 import { Conditions } from './conditions';
 import type { Database, Transaction } from './database';
 import { referenceKey } from './message-keys';
-import { toMs } from './sql';
+import { fromMs, toMs } from './sql';
 
 /** Ids from `low` up to, but without, `high`. */
 interface Range {
@@ -75,17 +75,21 @@ function tallyConditions(filter: MessageFilter): Conditions {
     .add('messages > 0');
 }
 
-/** The parts of a range that can hold a match, newest first. */
-async function* likelyRanges(db: Database, filter: MessageFilter, { low, high }: Range): AsyncGenerator<Range> {
-  const where = tallyConditions(filter);
-  const [row] = await db.query<{ hour: number | null }>(
-    `SELECT ${toMs('max(hour)')} AS hour FROM tallies WHERE ${where.sql}`,
-    where.values,
-  );
-  if (!row?.hour) return;
-  // A message is made before it falls due, or a moment after.
-  const top = firstIdAt(row.hour + 2 * HOUR_MS);
-  yield { low, high: top < high ? top : high };
+/** The hours of a range that can hold a match, newest first. */
+async function* likelyHours(db: Database, filter: MessageFilter, { low, high }: Range): AsyncGenerator<Range> {
+  for (let latest = timeOfId(high); ;) {
+    const where = tallyConditions(filter)
+      .given(timeOfId(low) - HOUR_MS, (at) => `created_hour > ${fromMs(at)}`)
+      .given(latest, (at) => `created_hour <= ${fromMs(at)}`);
+    const [row] = await db.query<{ hour: number | null }>(
+      `SELECT ${toMs('max(created_hour)')} AS hour FROM tallies WHERE ${where.sql}`,
+      where.values,
+    );
+    if (!row?.hour) return;
+    const [start, end] = [firstIdAt(row.hour), firstIdAt(row.hour + HOUR_MS)];
+    yield { low: start > low ? start : low, high: end < high ? end : high };
+    latest = row.hour - HOUR_MS;
+  }
 }
 
 /**
@@ -101,7 +105,7 @@ export async function* findIds(
   if (statusesOf(filter).length === 0) return;
   const end = filter.until === undefined ? END_OF_IDS : firstIdAt(filter.until);
   const whole = { low: firstIdAt(filter.from ?? 0), high: before < end ? before : end };
-  for await (const range of hasKey(filter) ? [whole] : likelyRanges(db, filter, whole)) {
+  for await (const range of hasKey(filter) ? [whole] : likelyHours(db, filter, whole)) {
     for (let high: string | undefined = range.high; high;) {
       const ids = await readIds(db, filter, { ...range, high }, pageSize);
       if (ids.length > 0) yield ids;

@@ -8,10 +8,11 @@ export function addTallies(tx: Transaction, tallies: Tally[]): void {
   if (tallies.length === 0) return;
   tx.send(
     `INSERT INTO tally_changes
-    SELECT ${fromMs('hour')}, category, client, campaign, carrier, channel, status, cause, messages, parts, resends, delivery_ms, unstarted
+    SELECT ${fromMs('hour')}, category, client, campaign, carrier, channel, status, cause, messages, parts, resends, delivery_ms, unstarted,
+      ${fromMs('created_hour')}
     FROM unnest($1::float8[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[],
-      $9::int8[], $10::int8[], $11::int8[], $12::int8[], $13::int8[])
-      AS t (hour, category, client, campaign, carrier, channel, status, cause, messages, parts, resends, delivery_ms, unstarted)`,
+      $9::int8[], $10::int8[], $11::int8[], $12::int8[], $13::int8[], $14::float8[])
+      AS t (hour, category, client, campaign, carrier, channel, status, cause, messages, parts, resends, delivery_ms, unstarted, created_hour)`,
     columns(
       tallies,
       'hour',
@@ -27,6 +28,7 @@ export function addTallies(tx: Transaction, tallies: Tally[]): void {
       'resends',
       'deliveryMs',
       'unstarted',
+      'createdHour',
     ),
   );
 }
@@ -42,9 +44,9 @@ export async function foldTallies(db: Database): Promise<void> {
     )
     INSERT INTO tally_hours AS t
     SELECT hour, category, client, campaign, carrier, channel, status, cause,
-      sum(messages), sum(parts), sum(resends), sum(delivery_ms), sum(unstarted)
-    FROM moved GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
-    ON CONFLICT (hour, category, client, campaign, carrier, channel, status, cause) DO UPDATE SET
+      sum(messages), sum(parts), sum(resends), sum(delivery_ms), sum(unstarted), created_hour
+    FROM moved GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, created_hour
+    ON CONFLICT (hour, category, client, campaign, carrier, channel, status, cause, created_hour) DO UPDATE SET
       messages = t.messages + excluded.messages, parts = t.parts + excluded.parts, resends = t.resends + excluded.resends,
       delivery_ms = t.delivery_ms + excluded.delivery_ms, unstarted = t.unstarted + excluded.unstarted`);
   });

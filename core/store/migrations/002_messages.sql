@@ -129,13 +129,16 @@ CREATE TABLE tally_changes (
   parts bigint NOT NULL,
   resends bigint NOT NULL,
   delivery_ms bigint NOT NULL,
-  unstarted bigint NOT NULL
+  unstarted bigint NOT NULL,
+  -- `hour` is when the messages first fell due, which can be a year after this.
+  created_hour timestamptz NOT NULL
 ) WITH (vacuum_truncate = false);
 
 CREATE TABLE tally_hours (
   LIKE tally_changes,
-  PRIMARY KEY (hour, category, client, campaign, carrier, channel, status, cause)
+  PRIMARY KEY (hour, category, client, campaign, carrier, channel, status, cause, created_hour)
 ) WITH (fillfactor = 70);
+CREATE INDEX tally_hours_created ON tally_hours (created_hour);
 CREATE INDEX tally_hours_campaign ON tally_hours (campaign) WHERE campaign <> '';
 
 CREATE TABLE tally_totals (
