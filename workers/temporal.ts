@@ -44,7 +44,7 @@ export class Temporal {
       shutdownSignals: [],
       telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
     });
-    this.#running = new Loop('connecting to Temporal', { everyMs: 0 }, () => this.#run());
+    this.#running = new Loop('connecting to Temporal', { everyMs: 0, patienceMs: 15_000 }, () => this.#run());
   }
 
   get connected(): boolean {

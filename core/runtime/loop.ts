@@ -6,6 +6,8 @@ export interface LoopOptions {
   everyMs: number;
   /** The shortest time from one round's start to the next, so that under load each round finds a batch. */
   gapMs?: number;
+  /** For how long after its start a failure is expected, and not worth a warning. */
+  patienceMs?: number;
 }
 
 const RETRY_MS = 250;
@@ -40,15 +42,15 @@ export class Loop {
   }
 
   async #run(): Promise<void> {
-    let loggedAt = -Infinity;
+    let quietUntil = performance.now() + (this.options.patienceMs ?? 0);
     while (!this.#stopped) {
       const startedAt = performance.now();
       this.#woken = false;
       try {
         if ((await this.round()) !== true) await this.#rest();
       } catch (err) {
-        if (startedAt - loggedAt > LOG_EVERY_MS) {
-          loggedAt = startedAt;
+        if (startedAt >= quietUntil) {
+          quietUntil = startedAt + LOG_EVERY_MS;
           log.warn({ err }, `${this.name} failed, and keeps trying`);
         }
         await sleep(RETRY_MS);

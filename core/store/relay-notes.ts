@@ -10,7 +10,7 @@ export const RANK = {
   decision: 1,
   /** No workflow yet. Taken by `checkAt`, so the overdue come first. */
   unsettled: 2,
-  /** Its workflow only has to hear that the message has ended. */
+  /** Its workflow has something to hear that can wait, such as that the message has ended. */
   ended: 3,
   /** It ended before its workflow began. */
   settled: 4,
@@ -82,12 +82,12 @@ export async function leaseNotes(db: Queryable, ids: string[], forMs: number): P
   );
 }
 
-/** Has the workflows that sleep until a resend look at the rules again. */
+/** Has the workflows that sleep until a resend or an opening look at the rules again. */
 export async function noteWaitingResends(db: Queryable, categories: string[] | undefined): Promise<void> {
   await db.query(
     `INSERT INTO relay_notes (message_id, rank, check_at)
-    SELECT id, ${RANK.decision}, now() FROM messages
-    WHERE status = 'scheduled' AND channel IS NOT NULL AND reason IS NULL AND ($1::text[] IS NULL OR category = ANY($1))
+    SELECT id, CASE WHEN channel IS NULL THEN ${RANK.ended} ELSE ${RANK.decision} END, now() FROM messages
+    WHERE status = 'scheduled' AND reason IS NULL AND ($1::text[] IS NULL OR category = ANY($1))
     ON CONFLICT DO NOTHING`,
     [categories ?? null],
   );
