@@ -14,6 +14,7 @@ const WHAT: Record<SettingKind, string> = {
   prefixes: 'the carrier of a number prefix',
   'receipt-codes': 'a table of the causes that receipt codes stand for',
   holds: 'a hold, which stops the wire until it is removed',
+  sources: 'a source: a PostgreSQL database for pipelines and queries',
 };
 
 type View = Record<string, unknown> & { name: string };

@@ -4,6 +4,7 @@ import { receiptCodesSchema } from './cause';
 import { channelSchema } from './channel';
 import { CARRIERS, nameSchema, textSchema } from './names';
 import { forbiddenPeriodSchema } from './period';
+import { sourceSchema } from './source';
 
 /** Stops the wire for whatever matches all of its fields; with none, for everything. */
 export const holdSchema = z.strictObject({
@@ -24,6 +25,7 @@ export const SETTING_SCHEMAS = {
   prefixes: prefixSchema,
   'receipt-codes': receiptCodesSchema,
   holds: holdSchema,
+  sources: sourceSchema,
 };
 export type SettingKind = keyof typeof SETTING_SCHEMAS;
 export const SETTING_KINDS = Object.keys(SETTING_SCHEMAS) as SettingKind[];

@@ -2,6 +2,7 @@ import type { ChannelSettings } from '../domain/channel';
 import { Refusal } from '../domain/refusal';
 import { MAX_PREFIX_DIGITS } from '../domain/rules';
 import type { AllSettings, Setting, SettingKind } from '../domain/settings';
+import { liftPassword } from '../domain/source';
 import { hashKey } from '../runtime/secrets';
 import { audit } from '../store/audit';
 import { assignAccount, deleteChannelState } from '../store/channel-states';
@@ -46,6 +47,10 @@ const PREPARE: { [Kind in SettingKind]?: Prepare<Kind> } = {
     if (old?.account !== value.account || old.protocol !== value.protocol) assignAccount(tx, name, value);
     const kept = { paused: value.paused ?? old?.paused ?? false, draining: value.draining ?? old?.draining ?? false };
     return { value: { ...value, ...kept }, secret: password };
+  },
+  sources({ value: given }) {
+    const { password, ...value } = liftPassword(given);
+    return { value, secret: password };
   },
   'forbidden-periods'({ settings, value }) {
     requireCategories(settings, 'categories', value.categories);
