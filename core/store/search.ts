@@ -3,7 +3,7 @@
 // A number, an account or a reference leads straight to a few rows. The other fields have no index in the order of
 // ids, since every send would pay for it: the roll-ups tell which hours hold a match, and only those are read.
 import { CAUSES } from '../domain/cause';
-import { HOUR_MS } from '../domain/duration';
+import { DAY_MS, HOUR_MS } from '../domain/duration';
 import { STATUSES } from '../domain/message';
 import { statusesOf, type MessageFilter } from '../domain/message-filter';
 import { firstIdAt, timeOfId } from '../domain/message-id';
@@ -75,20 +75,23 @@ function tallyConditions(filter: MessageFilter): Conditions {
     .add('messages > 0');
 }
 
-/** The hours of a range that can hold a match, newest first. */
+/** The hours of a range that can hold a match, newest first. Most searches end in the first, short look back. */
 async function* likelyHours(db: Database, filter: MessageFilter, { low, high }: Range): AsyncGenerator<Range> {
-  for (let latest = timeOfId(high); ;) {
+  const floor = timeOfId(low) - HOUR_MS;
+  for (let top = timeOfId(high), spanMs = DAY_MS; top > floor; spanMs *= 8) {
+    const bottom = Math.max(floor, Math.min(top, Date.now()) - spanMs);
     const where = tallyConditions(filter)
-      .given(timeOfId(low) - HOUR_MS, (at) => `created_hour > ${fromMs(at)}`)
-      .given(latest, (at) => `created_hour <= ${fromMs(at)}`);
-    const [row] = await db.query<{ hour: number | null }>(
-      `SELECT ${toMs('max(created_hour)')} AS hour FROM tallies WHERE ${where.sql}`,
+      .given(bottom, (at) => `created_hour > ${fromMs(at)}`)
+      .given(top, (at) => `created_hour <= ${fromMs(at)}`);
+    const rows = await db.query<{ at: number }>(
+      `SELECT ${toMs('created_hour')} AS at FROM tallies WHERE ${where.sql} GROUP BY created_hour ORDER BY at DESC`,
       where.values,
     );
-    if (!row?.hour) return;
-    const [start, end] = [firstIdAt(row.hour), firstIdAt(row.hour + HOUR_MS)];
-    yield { low: start > low ? start : low, high: end < high ? end : high };
-    latest = row.hour - HOUR_MS;
+    for (const { at } of rows) {
+      const [start, end] = [firstIdAt(at), firstIdAt(at + HOUR_MS)];
+      yield { low: start > low ? start : low, high: end < high ? end : high };
+    }
+    top = bottom;
   }
 }
 
