@@ -41,9 +41,12 @@ export function roomOf(route: Route, priority: Priority): number {
   return route.blocked ? 0 : route.blockedAt - waitingFrom(route, 'low');
 }
 
+/** Among equals an unblocked one wins, since a channel may be blocked because its carrier has stalled. */
 function least(routes: Route[], measure: (route: Route) => number): Route | undefined {
+  const order = (a: Route, b: Route): number =>
+    measure(a) - measure(b) || Number(a.blocked) - Number(b.blocked) || a.turn - b.turn;
   let best: Route | undefined;
-  for (const route of routes) if (!best || (measure(route) - measure(best) || route.turn - best.turn) < 0) best = route;
+  for (const route of routes) if (!best || order(route, best) < 0) best = route;
   return best;
 }
 
@@ -63,18 +66,22 @@ export function chooseRoute(
 
   const serving = routes.filter((route) => serves(route, lane.carrier));
   const up = serving.filter(({ state }) => state === 'up');
+  const free = up.filter(({ blocked }) => !blocked);
+  const isPlanned = ({ name }: Route): boolean => planned.includes(name);
+  const isAvoided = ({ name }: Route): boolean => name === lane.avoid;
+
   // A probe may well be refused, so an urgent notice is used for one only when it has no other way.
-  if (priority !== 'high' || up.length === 0) {
-    const probing = serving.find((route) => route.state === 'probing' && waitingFrom(route, 'low') === 0);
-    if (probing && (up.length === 0 || planned.length === 0 || planned.includes(probing.name))) return probing;
-  }
+  const mayProbe = (route: Route): boolean =>
+    up.length === 0 || (priority !== 'high' && !isAvoided(route) && (isPlanned(route) || !free.some(isPlanned)));
+  const probing = serving.find((route) => route.state === 'probing' && !waitingFrom(route, 'low') && mayProbe(route));
+  if (probing) return probing;
 
-  let open = up.filter(({ blocked }) => !blocked);
-  if (open.length === 0) open = up.filter((route) => roomOf(route, priority) > 0);
-
-  open = preferring(open, ({ standby }) => !standby);
-  if (lane.avoid) open = preferring(open, ({ name }) => name !== lane.avoid);
-  const asPlanned = open.filter(({ name }) => planned.includes(name));
+  const needsStandby = free.every(({ standby }) => standby);
+  let open = up.filter((route) => roomOf(route, priority) > 0 && (needsStandby || !route.standby));
+  // Only high priority has room on a blocked channel. With a plan, it overflows to an unblocked one like any other.
+  if (planned.length > 0) open = preferring(open, ({ blocked }) => !blocked);
+  if (lane.avoid) open = preferring(open, (route) => !isAvoided(route));
+  const asPlanned = open.filter(isPlanned);
   const spreadEvenly = priority === 'low' && (planned.length === 0 || asPlanned.length > 0);
   return least(asPlanned.length > 0 ? asPlanned : open, (route) => (spreadEvenly ? 0 : waitingFrom(route, priority)));
 }
