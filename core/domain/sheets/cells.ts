@@ -11,6 +11,15 @@ const ERROR_VALUE = /^#(?:N\/A|NAME\?|GETTING_DATA|[A-Z/0]{3,12}!|#{3,})$/;
 // eslint-disable-next-line no-control-regex
 const GARBLED = /[\0-\x08\x0e-\x1f\x7f-\x9f\ufffd\p{Cs}]|锟斤拷/u;
 
+const WIDE_DIGITS = /[０-９]+/g;
+const FIGURE = /^[\d０-９.,:/+\-．，：／＋－]+$/;
+
+/** Digits typed with a Chinese keyboard. Punctuation changes only in a bare figure: in a sentence, "，" is meant. */
+function narrowed(cell: string): string {
+  if (!/[０-９．]/.test(cell)) return cell;
+  return FIGURE.test(cell) ? cell.normalize('NFKC') : cell.replace(WIDE_DIGITS, (digits) => digits.normalize('NFKC'));
+}
+
 function damageOf(cell: string): string | undefined {
   if (cell === UNCALCULATED) return 'its formula has no saved result; open the file in Excel or WPS and save it';
   if (cell.startsWith('#') && ERROR_VALUE.test(cell)) return `it shows the error ${cell}; correct the cell`;
@@ -44,7 +53,7 @@ export function rowFitter(header: Header, { needed, numbers, width }: Use): (row
     if (isShifted(written))
       fault ??= `has ${written.length} cells for ${header.width} columns; put quotation marks around a cell that holds a comma or other delimiter`;
     const cells = header.places.map((place, column) => {
-      const cell = written[place] ?? '';
+      const cell = narrowed(written[place] ?? '');
       const damage = damageOf(cell) ?? (isShortened(cell) && !numbers.includes(column) ? shortened(cell) : undefined);
       if (damage && needed(column)) fault ??= `column ${quoted(header.columns[column] ?? '')}: ${damage}`;
       return damage ? '' : cell;

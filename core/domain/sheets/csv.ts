@@ -3,6 +3,7 @@ import { atMost, BLOCK_BYTES, type Blocks } from './blocks';
 import { decode, SAVE_AS_UTF8 } from './decode';
 import { headerLikeness, type SheetOptions } from './header';
 import { figure, refuse, SHEET_LIMITS } from './limits';
+import { looksLikePhone } from './numbers';
 import { type Batches, peek, resume, type SheetRow, tidy } from './rows';
 
 const DELIMITERS = [',', '\t', ';', '|', '，'];
@@ -10,6 +11,9 @@ const SEP_LINE = /^"?sep=([^"\n])"?[,;\t]*\n/i;
 /** How exporters make Excel keep leading zeros. The sheet shows what is between the quotes. */
 const TEXT_FORMULA = /^="([^"]*)"$/;
 const UNREADABLE = /[\0\ufffd\p{Cs}]/u;
+const STRAY_QUOTE = 'has a stray quotation mark inside a quoted cell; write it twice ("") or remove it';
+const SWALLOWED =
+  'has a quoted cell that seems to hold the next rows, which are not sent either; remove the stray quotation marks';
 
 /** Papa Parse's core, which its own streamers call in this way. With `more`, the unfinished last row is left. */
 const parse = (text: string, delimiter: string, more: boolean, preview = 0): ParseResult<string[]> =>
@@ -38,6 +42,22 @@ function delimiterOf(start: string, options: SheetOptions): string {
   return DELIMITERS[scores.indexOf(Math.max(...scores))] ?? ',';
 }
 
+/** Two stray quotation marks make valid CSV, with the rows between them inside one cell. */
+function holdsRows(cells: string[], delimiter: string): boolean {
+  return cells.some(
+    (cell, column) =>
+      cell.includes('\n') &&
+      cell
+        .split('\n', 3)
+        .slice(1)
+        .map((line) => line.split(delimiter, cells.length + 1))
+        .some(
+          (parts) =>
+            parts.length > 1 && [column + 1, cells.length].includes(parts.length) && parts.some(looksLikePhone),
+        ),
+  );
+}
+
 const unclosedQuote = (row: number): Error =>
   refuse(
     `has a quotation mark in row ${row} that opens a cell and is not closed at its end, so the rows after it cannot ` +
@@ -56,6 +76,7 @@ export async function* readCsv(blocks: Blocks, options: SheetOptions): Batches {
   function take(more: boolean): SheetRow[] {
     const { data, errors, meta } = parse(pending, delimiter, more);
     const unreadable = UNREADABLE.test(pending);
+    const hasQuotes = pending.includes('"');
     const misquoted = new Map(errors.map((error) => [error.row, error.code]));
     const rows: SheetRow[] = [];
     data.forEach((cells, index) => {
@@ -72,8 +93,8 @@ export async function* readCsv(blocks: Blocks, options: SheetOptions): Batches {
       cells.forEach((cell, column) => {
         if (cell.startsWith('=')) cells[column] = cell.replace(TEXT_FORMULA, '$1').trim();
       });
-      const fault = 'has a stray quotation mark inside a quoted cell; write it twice ("") or remove it';
-      rows.push(quoting ? { row, cells, fault } : { row, cells });
+      if (quoting) rows.push({ row, cells, fault: STRAY_QUOTE });
+      else rows.push(hasQuotes && holdsRows(cells, delimiter) ? { row, cells, fault: SWALLOWED } : { row, cells });
     });
     pending = pending.slice(meta.cursor);
     if (more && pending.length > 2 * SHEET_LIMITS.rowCharacters)

@@ -2,9 +2,9 @@ import { parsePhone } from '../phone';
 import { quoted } from './limits';
 
 const MAX_PHONE_CHARACTERS = 100;
-const SCIENTIFIC = /^(\d)(?:[.,](\d+))?E\+?(\d{1,3})$/i;
-/** Stricter than SCIENTIFIC, since an account or a meter may well be called 1E12. */
-const SHORTENED = /^\d(?:[.,]\d+E\+?|E\+)\d{1,3}$/i;
+/** With a point or a plus, since an account or a meter may well be called 1E12. */
+const SCIENTIFIC = /^(\d)(?:[.,](\d+)E\+?|E\+)(\d{1,3})$/i;
+const EXCEL_DIGITS = 15;
 const LANDLINE = /^(?:(?:\+?86|0086)0?|0)(?:10|2\d|[3-9]\d\d)[2-9]\d{6,7}$|^[2-9]\d{6,7}$|^[48]00\d{7}$/;
 
 /** Without what spreadsheets and exporters put around a number. */
@@ -17,20 +17,24 @@ const unwrap = (cell: string): string =>
     .replace(/^(\+?\d+)[.,]0{1,4}$/, '$1')
     .replace(/^\d{1,3}(?:,\d{3})+(?:\.0+)?$/, (grouped) => grouped.replace(/,|\..*/g, ''));
 
-/** The digits of 1.3900000001E10, where every one of them is written. Excel keeps no more than 15. */
+/** The digits of 1.3900000001E10, where every one of them is written. */
 function spelledOut(text: string): string | undefined {
   const [, first, rest = '', exponent] = SCIENTIFIC.exec(text) ?? [];
-  return first && rest.length === Number(exponent) && rest.length < 15 ? first + rest : undefined;
+  return first && rest.length === Number(exponent) && rest.length < EXCEL_DIGITS ? first + rest : undefined;
 }
 
-export const isShortened = (text: string): boolean => SHORTENED.test(text);
+/** Whether this stands for a whole number with more digits than it shows. */
+export function isShortened(text: string): boolean {
+  const parts = SCIENTIFIC.exec(text);
+  return parts !== null && Number(parts[3]) > Math.min(parts[2]?.length ?? 0, EXCEL_DIGITS - 1);
+}
 
 export const shortened = (text: string): string =>
   `${quoted(text)} was shortened by Excel, and its last digits are lost; format the column as Text, then fill it ` +
   'again from the original list';
 
 function whyNoPhone(text: string): string {
-  if (SCIENTIFIC.test(text)) return `the number ${shortened(text)}`;
+  if (isShortened(text)) return `the number ${shortened(text)}`;
   const digits = text.replace(/[\s()\p{Pd}]/gu, '');
   const parts = text.split(/[^\d+ -]+/).flatMap((part) => (parsePhone(part) ? part : part.split(/[ -]/)));
   if (parts.filter((part) => part.replace(/\D/g, '').length >= 7).length > 1)
@@ -57,9 +61,8 @@ export function readPhone(cell: string): { to: string } | { reason: string } {
 export function readAccount(cell: string): { account: string | undefined } | { reason: string } {
   if (/^\d+$/.test(cell)) return { account: cell };
   const text = unwrap(cell);
-  if (!isShortened(text)) return { account: text || undefined };
-  const account = spelledOut(text);
-  return account ? { account } : { reason: `the account ${shortened(text)}` };
+  if (isShortened(text)) return { reason: `the account ${shortened(text)}` };
+  return { account: spelledOut(text) ?? (text || undefined) };
 }
 
 /** Whether a cell is meant as a mobile number, even a ruined one. */

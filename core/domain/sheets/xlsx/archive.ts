@@ -12,6 +12,9 @@ const MAX_ENTRIES = 10_000;
 export const damaged = (): Error =>
   refuse('is a damaged or incomplete xlsx workbook; upload it again, or open it in Excel or WPS and save a new copy');
 
+export const unpacksTooFar = (): Error =>
+  refuse(`unpacks to more than ${size(SHEET_LIMITS.unpackedBytes)}; split it into several campaigns`);
+
 /** A private file that has no name, so that not even a crash leaves it behind. */
 export async function scratchFile(): Promise<FileHandle> {
   const path = join(tmpdir(), `postrider-${randomUUID()}`);
@@ -47,7 +50,7 @@ export class Archive {
       throw refuse('is a zip archive protected by a password; unpack it, and upload the xlsx or CSV file inside');
     // The zip reader holds each part to its declared size.
     if (all.reduce((bytes, entry) => bytes + entry.uncompressedSize, 0) > SHEET_LIMITS.unpackedBytes)
-      throw refuse(`unpacks to more than ${size(SHEET_LIMITS.unpackedBytes)}; save the list as CSV`);
+      throw unpacksTooFar();
     return new Archive(zip, entries);
   }
 

@@ -43,12 +43,20 @@ function showFor(written: string, date1904: boolean): Show {
   const pattern = written
     .replace(/^\[\$-(F800|x-sysdate)\].*/i, LONG_DATE)
     .replace(/^\[\$-(F400|x-systime)\].*/i, 'h:mm:ss')
-    .replace(/^(?!.*\[\$-)(?=.*(aaa|上午\/下午))/, '[$-804]');
+    .replace(/^(?!.*\[\$-)(?=.*(aaa|上午\/下午))/, '[$-804]')
+    .replace('上午/下午', 'AM/PM');
   if (/^(general|@|)$/i.test(pattern)) return general;
   if (pattern.length > MAX_PATTERN_CHARACTERS || !isValidFormat(pattern)) return () => UNSHOWABLE;
   const { isDate, type } = getFormatInfo(pattern);
   const shift = isDate && date1904 && type !== 'time' ? DAYS_FROM_1900_TO_1904 : 0;
-  const options = { throws: false, invalid: UNSHOWABLE, overflow: UNSHOWABLE, dateErrorNumber: false, nbsp: false };
+  const options = {
+    throws: false,
+    invalid: UNSHOWABLE,
+    overflow: UNSHOWABLE,
+    dateErrorNumber: false,
+    dateSpanLarge: false,
+    nbsp: false,
+  };
   return (value) => {
     const shown = format(pattern, value + shift, options);
     // Digits that the format merely hides are given. If it hides none, the cell may be a ruined number read from CSV.

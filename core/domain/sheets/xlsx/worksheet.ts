@@ -2,7 +2,7 @@ import type { Blocks } from '../blocks';
 import { UNCALCULATED } from '../cells';
 import { SHEET_LIMITS, tooManyColumns } from '../limits';
 import { type Batches, type SheetRow, tidy } from '../rows';
-import { damaged } from './archive';
+import { damaged, unpacksTooFar } from './archive';
 import type { SharedStrings } from './shared-strings';
 import type { Styles } from './styles';
 import { type Attributes, isTrue, TextGatherer, walk } from './xml';
@@ -22,6 +22,7 @@ export async function* readWorksheet(xml: Blocks, strings: SharedStrings, styles
   const gatherer = new TextGatherer();
   const rows: SheetRow[] = [];
   let inData = false;
+  let characters = 0;
   let row = 0;
   let hidden = false;
   let cells: string[] = [];
@@ -70,6 +71,9 @@ export async function* readWorksheet(xml: Blocks, strings: SharedStrings, styles
       while (cells.length < column) cells.push('');
       cells[column] = text;
     } else if (name === 'row') {
+      // Short references to one long text would otherwise make a small file into endless work.
+      for (const text of cells) characters += text.length;
+      if (characters > SHEET_LIMITS.unpackedBytes) throw unpacksTooFar();
       if (tidy(row, cells)) rows.push(hidden ? { row, cells, fault: HIDDEN } : { row, cells });
     } else if (name === 'sheetData') inData = false;
     else gatherer.close(name);
