@@ -1,10 +1,12 @@
 import type { WorkerOptions } from '@temporalio/worker';
+import { createCampaignActivities } from '../activities/campaign';
 import { createMessageActivities } from '../activities/message';
 import { createNumberReviewActivities } from '../activities/number-review';
 import type { Running, Settings } from '../core/runtime/settings';
 import { Core } from '../core/services/core';
 import { TASK_QUEUES } from '../workflows/contract';
 import { WORKFLOW_BUNDLE } from './bundle';
+import { startCampaignLoops } from './campaigns';
 import { Relay } from './relay';
 import { keepReviewSchedule } from './review-schedule';
 import { Temporal } from './temporal';
@@ -29,12 +31,26 @@ export async function startWorker(settings: Settings): Promise<Running> {
     { ...shared, taskQueue: TASK_QUEUES.urgent },
     { ...shared, taskQueue: TASK_QUEUES.messages },
     {
+      ...shared,
+      taskQueue: TASK_QUEUES.campaigns,
+      activities: createCampaignActivities(core),
+      enableNonLocalActivities: true,
+      maxCachedWorkflows: 50,
+      maxConcurrentWorkflowTaskPolls: 2,
+      maxConcurrentActivityTaskPolls: 2,
+    },
+    {
       taskQueue: TASK_QUEUES.upkeep,
       activities: createNumberReviewActivities(core),
       maxConcurrentActivityTaskPolls: 1,
     },
   ]);
-  const loops = [new Relay(core, temporal).loop, keepReviewSchedule(temporal, core.zone.name), ...startUpkeep(core)];
+  const loops = [
+    new Relay(core, temporal).loop,
+    keepReviewSchedule(temporal, core.zone.name),
+    ...startCampaignLoops(core, temporal),
+    ...startUpkeep(core),
+  ];
 
   return {
     async stop() {

@@ -6,6 +6,7 @@ export const TASK_QUEUES = {
   messages: 'postrider-messages',
   /** High-priority messages and channels, which must not wait behind a bill run's timers. */
   urgent: 'postrider-urgent',
+  campaigns: 'postrider-campaigns',
   gateways: 'postrider-gateways',
   /** Long activities that look after the data. */
   upkeep: 'postrider-upkeep',
@@ -15,6 +16,7 @@ export const messageTaskQueue = (priority: Priority): string =>
   priority === 'high' ? TASK_QUEUES.urgent : TASK_QUEUES.messages;
 
 export const messageWorkflowId = (id: string): string => `message-${id}`;
+export const campaignWorkflowId = (id: string): string => `campaign-${id}`;
 export const channelWorkflowId = (name: string): string => `channel-${name}`;
 
 /** The id of the monthly review's schedule, and the start of its workflows' ids. */
@@ -24,6 +26,10 @@ export const SIGNALS = {
   cancel: 'cancel',
   /** The message's row has news. It is only a hint: the workflow reads the row. */
   outcome: 'outcome',
+  pause: 'pause',
+  resume: 'resume',
+  /** A campaign's row or the settings have changed. Only a hint, too. */
+  review: 'review',
 };
 
 export interface MessageInput {

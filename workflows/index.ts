@@ -1,3 +1,4 @@
+export { campaign } from './campaign';
 export { channel } from './channel';
 export { message } from './message';
 export { numberReview } from './number-review';

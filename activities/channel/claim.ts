@@ -103,13 +103,15 @@ export async function claimFrom(
       continue;
     }
 
-    const { encoding, parts } = splitText(text, attempt?.encoding ?? settings.alphabet, settings.addsSignature);
+    const signature = attempt ? attempt.signature : settings.addsSignature;
+    const { encoding, parts } = splitText(text, attempt?.encoding ?? settings.alphabet, signature);
     // A text is spread over several claims only when one cannot hold it.
     if (claimed.length > 0 && claimed.length + parts.length > room) break;
     if (capKey && message.progress.attempts.length === 0) sentLately.set(capKey, (sentLately.get(capKey) ?? 0) + 1);
     if (!attempt) {
       attempt = beginAttempt(message, { channel, account, epoch, encoding }, parts.length);
       if (parts.length > 1) attempt.reference = claimant.nextReference();
+      if (parts.length > 1 && signature) attempt.signature = signature;
       if (parts.length > 1 && settings.receiptPerMessage) attempt.oneReceipt = true;
     }
     const { reference } = attempt;

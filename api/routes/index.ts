@@ -3,11 +3,13 @@ import { openApiDocument } from '../openapi';
 import { route, type Route } from '../route';
 import { alertRoutes } from './alerts';
 import { auditRoutes } from './audit';
+import { campaignRoutes } from './campaigns';
 import { inboundRoutes } from './inbound';
 import { keyRoutes } from './keys';
 import { messageRoutes } from './messages';
 import { metricRoutes } from './metrics';
 import { numberRoutes } from './numbers';
+import { recipientRoutes } from './recipients';
 import { searchRoutes } from './search';
 import { settingRoutes } from './settings';
 import { statsRoutes } from './stats';
@@ -19,6 +21,8 @@ export const routes: Route[] = [
   ...searchRoutes,
   ...messageRoutes,
   ...templateRoutes,
+  ...campaignRoutes,
+  ...recipientRoutes,
   ...numberRoutes,
   ...inboundRoutes,
   ...statsRoutes,

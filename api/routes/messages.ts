@@ -14,7 +14,7 @@ import { route } from '../route';
 
 const MAX_BATCH = 10_000;
 
-const acceptedSchema = z.object({ id: z.uuid(), status: z.enum(STATUSES) });
+export const acceptedSchema = z.object({ id: z.uuid(), status: z.enum(STATUSES) });
 const batchOf = <Item extends z.ZodType>(item: Item): z.ZodObject<{ messages: z.ZodArray<Item> }, z.core.$strict> =>
   z.strictObject({ messages: z.array(item).max(MAX_BATCH) });
 

@@ -21,6 +21,7 @@ export const REASONS = [
   // Of a canceled one
   'requested',
   'superseded',
+  'campaign_canceled',
   // Of a scheduled one whose resend is held
   'receipts_broken',
 ] as const;
@@ -53,6 +54,8 @@ export interface Attempt {
   encoding: Encoding;
   /** The concatenation reference of a long message. */
   reference?: number;
+  /** The carrier's own signature, for which a long message's first part left room. */
+  signature?: string;
   /** One receipt speaks for all parts. */
   oneReceipt?: true;
   /** Its receipt timeout passed while we were listening. */
@@ -149,7 +152,7 @@ export function openAttempt(message: Message): Attempt | undefined {
   return last && outcomeOf(last) === 'open' ? last : undefined;
 }
 
-const mayHaveArrived = (attempt: Attempt): boolean =>
+export const mayHaveArrived = (attempt: Attempt): boolean =>
   ['open', 'unconfirmed'].includes(outcomeOf(attempt)) && !attempt.parts.some(isWaiting);
 
 export function end(message: Message, status: 'delivered' | 'failed' | 'canceled', reason: Reason | null): void {
@@ -204,7 +207,10 @@ export function settle(message: Message, category: Category, now: number): void 
 }
 
 /** Stops whatever has not left. False if the message had already ended. */
-export function cancel(message: Message, reason: 'requested' | 'superseded' = 'requested'): boolean {
+export function cancel(
+  message: Message,
+  reason: 'requested' | 'superseded' | 'campaign_canceled' = 'requested',
+): boolean {
   if (isFinal(message)) return false;
   end(message, 'canceled', reason);
   return true;

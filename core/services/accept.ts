@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { DAY_MS } from '../domain/duration';
-import { cancel, type Message } from '../domain/message';
+import { cancel, isFinal, mayHaveArrived, type Message } from '../domain/message';
 import { asksFor, contentOf, draftMessage, textOf, type NewMessage } from '../domain/new-message';
 import { Refusal } from '../domain/refusal';
 import type { Rules } from '../domain/rules';
@@ -22,7 +22,7 @@ import { readNumberFacts } from '../store/numbers';
 import type { Core } from './core';
 
 /** The message that stands for a request, new or not, or why there is none. */
-export type Acceptance = Pick<Message, 'id' | 'status'> | Refusal;
+export type Acceptance = Pick<Message, 'id' | 'status' | 'campaign'> | Refusal;
 
 /** Given for the messages of a campaign and of its tests, whose wording was checked when the campaign was. */
 export interface Origin {
@@ -128,10 +128,8 @@ function saysAgain(
   const { firstDueAt } = draft.message.progress;
   const windowMs = (draft.key?.keepUntil ?? 0) - firstDueAt;
   if (Math.abs(firstDueAt - first.progress.firstDueAt) >= windowMs) return false;
-  const neverArrives =
-    first.progress.attempts.length === 0
-      ? first.reason !== null || rules.settings.stoppedCampaigns?.get(first.campaign ?? '') === 'canceled'
-      : first.status === 'failed' && first.reason !== 'unconfirmed';
+  const hasEnded = isFinal(first) || rules.settings.stoppedCampaigns?.get(first.campaign ?? '') === 'canceled';
+  const neverArrives = hasEnded && first.status !== 'delivered' && !first.progress.attempts.some(mayHaveArrived);
   // "Off", "restored" and "off" again are three messages.
   return !neverArrives && (!draft.topic || newestOnTopic.get(draft.topic) === first.id);
 }

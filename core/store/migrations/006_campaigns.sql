@@ -33,6 +33,7 @@ CREATE TABLE campaigns (
   started_at timestamptz,
   -- Set for a canceled campaign only once all of its messages are marked.
   ended_at timestamptz,
+  accepted integer NOT NULL,
   -- The last row that a release has passed.
   cursor integer NOT NULL,
   released integer NOT NULL,

@@ -1,0 +1,60 @@
+// Reading and changing a campaign's row.
+import type { Campaign, CountedCampaign } from '../../domain/campaign';
+import { isId } from '../../domain/message-id';
+import { Refusal } from '../../domain/refusal';
+import { audit } from '../../store/audit';
+import { lockCampaign, readCampaign, writeCampaign } from '../../store/campaigns';
+import type { Transaction } from '../../store/database';
+import type { Core } from '../core';
+
+export { campaignWorkflowId } from '../../../workflows/contract';
+
+const noSuchCampaign = (): Refusal => new Refusal('not_found', 'There is no campaign with this id');
+
+export async function findCampaign(core: Core, id: string): Promise<CountedCampaign> {
+  const campaign = isId(id) && (await readCampaign(core.db, id));
+  if (!campaign) throw noSuchCampaign();
+  return campaign;
+}
+
+export async function takeCampaign(tx: Transaction, id: string): Promise<Campaign> {
+  const campaign = isId(id) && (await lockCampaign(tx, id));
+  if (!campaign) throw noSuchCampaign();
+  return campaign;
+}
+
+export const wrongState = ({ status }: Campaign, rule: string): Refusal =>
+  new Refusal('wrong_state', `The campaign is ${status === 'draft' ? 'a draft' : status}: ${rule}`);
+
+export function requireDraft(campaign: Campaign): void {
+  if (campaign.status !== 'draft') throw wrongState(campaign, 'this can be done only to a draft');
+}
+
+export function requireRecipients(campaign: Campaign): void {
+  if (campaign.accepted === 0) throw new Refusal('wrong_state', 'The campaign has no recipients: upload a list first');
+}
+
+export interface Act {
+  actor: string;
+  action: string;
+}
+
+/** Writes some changes to a locked campaign, and audits those fields. */
+export function changeCampaign(
+  tx: Transaction,
+  { actor, action }: Act,
+  campaign: Campaign,
+  after: Partial<Campaign>,
+): void {
+  const before = Object.fromEntries(Object.keys(after).map((field) => [field, campaign[field as keyof Campaign]]));
+  writeCampaign(tx, { ...campaign, ...after });
+  audit(tx, { actor, action: `campaigns.${action}`, subject: campaign.id, before, after });
+}
+
+/** What follows from a new text or list: whatever was tested or approved is no longer what would be sent. */
+export const revised = ({ revision, authors }: Campaign, actor: string): Partial<Campaign> => ({
+  revision: revision + 1,
+  authors: [...new Set([...authors, actor])],
+  approvedBy: null,
+  testedAt: null,
+});

@@ -1,0 +1,63 @@
+import { nextStep, pacedAfter, progressOf, type Campaign, type CampaignProgress } from '../../domain/campaign';
+import { Refusal } from '../../domain/refusal';
+import { linkMessages, readAccepted } from '../../store/campaign-lists';
+import { removeCampaignNote, writeCampaign } from '../../store/campaigns';
+import { readChannelStates } from '../../store/channel-states';
+import type { MessageChanges } from '../../store/message-changes';
+import { acceptFrom } from '../accept';
+import type { Core } from '../core';
+import { routesOf } from '../dispatch';
+import { findCampaign, takeCampaign } from './record';
+
+/** How many rows one release passes at most, so that a long run of rejected ones cannot outlast its transaction. */
+const REACH_ROWS = 50_000;
+
+/** The messages and the cursor are one commit, under the campaign's lock, so each row is released exactly once. */
+async function releasePage(changes: MessageChanges, campaign: Campaign, limit: number): Promise<Partial<Campaign>> {
+  const { tx, now } = changes;
+  const { id, list, cursor, client, category, follows } = campaign;
+  const rows = await readAccepted(tx, list, [cursor, cursor + REACH_ROWS], limit);
+  const inputs = rows.map(({ to, account, text }) => ({ to, account, text, category }));
+  const answers = await acceptFrom(changes, { campaign: id, again: follows !== null }, client, inputs);
+  const messages = answers.map((answer) => {
+    if (answer instanceof Refusal) throw answer;
+    return answer;
+  });
+  linkMessages(
+    tx,
+    list,
+    rows.map(({ row }) => row),
+    messages.map((message) => message.id),
+  );
+  const added = messages.filter((message) => message.campaign === id).length;
+  return {
+    cursor: rows[limit - 1]?.row ?? cursor + REACH_ROWS,
+    released: campaign.released + added,
+    skipped: campaign.skipped + rows.length - added,
+    pacedUntil: pacedAfter(campaign, rows.length, now),
+  };
+}
+
+/** Takes the campaign's next step, and tells how it stood before that. With no `wait`, another step may be due at once. */
+export async function advanceCampaign(core: Core, id: string): Promise<CampaignProgress> {
+  const [seen, states] = await Promise.all([findCampaign(core, id), readChannelStates(core.db)]);
+  const routes = routesOf(core.rules, states);
+  const planned = nextStep(seen, core.rules, routes, Date.now());
+  if (planned.do !== 'wait' && planned.do !== 'nothing') {
+    await core.changeMessages(async (changes) => {
+      const { tx, rules, now } = changes;
+      const campaign = await takeCampaign(tx, id);
+      // Another worker has released a page, so the counts are stale.
+      if (campaign.cursor !== seen.cursor) return;
+      const step = nextStep({ ...campaign, counts: seen.counts }, rules, routes, now);
+      if (step.do === 'release')
+        writeCampaign(tx, { ...campaign, ...(await releasePage(changes, campaign, step.rows)) });
+      if (step.do === 'run') writeCampaign(tx, { ...campaign, status: 'running' });
+      if (step.do === 'complete') {
+        writeCampaign(tx, { ...campaign, status: 'completed', endedAt: now });
+        await removeCampaignNote(tx, id);
+      }
+    });
+  }
+  return progressOf(seen, planned);
+}

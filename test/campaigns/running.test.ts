@@ -1,0 +1,148 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DateTime } from 'luxon';
+import { ALL_DAY, startScenario, type Scenario, type TestChannel } from '../support/scenario';
+import { until } from '../support/until';
+import { campaignOf, draft, submitsTo } from './helpers';
+
+let scenario: Scenario;
+let carrier: TestChannel;
+let category: string;
+
+beforeAll(async () => {
+  scenario = await startScenario();
+  carrier = await scenario.addChannel({ ratePerSecond: 100, blockedAt: 50 });
+  category = await scenario.addCategory();
+});
+afterAll(() => scenario?.stop());
+
+/** The submits so far, after checking that no more follow. */
+async function silentAt(numbers: string[]) {
+  await sleep(1000);
+  const sent = submitsTo(carrier, numbers);
+  await sleep(700);
+  expect(submitsTo(carrier, numbers)).toBe(sent);
+  return sent;
+}
+
+test('pages go as the channel has room, and signals pause, resume and cancel, on record', async () => {
+  const campaign = await draft(scenario, { category }, 3000);
+  await campaign.post('start');
+  const workflow = await campaign.workflow();
+  await until('traffic', () => submitsTo(carrier, campaign.numbers) > 20);
+  await workflow.signal('pause');
+  const { released } = await campaign.until({ status: 'paused' });
+  // Holds are another thing, so tidying them up lifts no pause.
+  expect((await scenario.platform.call('GET', '/v1/holds')).items).toEqual([]);
+  const sent = await silentAt(campaign.numbers);
+  expect(released - sent).toBeLessThanOrEqual(250);
+  await until('the query', async () => {
+    expect(await workflow.query('progress')).toMatchObject({ status: 'paused', recipients: 3000, released });
+    return true;
+  });
+
+  carrier.holdReceipts();
+  await workflow.signal('resume');
+  await until('more traffic', () => submitsTo(carrier, campaign.numbers) > sent + 20);
+  await workflow.signal('cancel');
+  await campaign.until({ status: 'canceled', byStatus: { queued: 0, sent: 0 } });
+  const delivered = await silentAt(campaign.numbers);
+  carrier.releaseReceipts();
+  await campaign.until({ byStatus: { delivered, canceled: 3000 - delivered } });
+  expect(await workflow.result()).toMatchObject({ status: 'canceled' });
+  expect(await campaign.post('resume')).toMatchObject({ code: 'wrong_state' });
+  const audited = await scenario.sql(
+    `SELECT action FROM audit_log WHERE subject = $1 AND actor = 'temporal' ORDER BY id`,
+    [campaign.id],
+  );
+  expect(audited.map(({ action }) => action)).toEqual(['campaigns.pause', 'campaigns.resume', 'campaigns.cancel']);
+});
+
+test.concurrent('it waits for its time on a timer, and then keeps its pace', async () => {
+  const inAnHour = new Date(Date.now() + 3_600_000).toISOString();
+  const campaign = await draft(scenario, { category, sendAt: inAnHour, ratePerSecond: 5 }, 11);
+  expect(await campaign.post('start')).toMatchObject({ status: 'scheduled', waitingFor: 'send_time' });
+  const workflow = await campaign.workflow();
+  await until('a timer', async () =>
+    (await workflow.fetchHistory()).events!.some((event) => event.timerStartedEventAttributes),
+  );
+  const sendAt = Date.now() + 2000;
+  await campaign.post('schedule', { sendAt: new Date(sendAt).toISOString() });
+  await campaign.until({ status: 'completed', ratePerSecond: 5 });
+  const released = (await campaign.download('report')).map(({ releasedAt }) => Date.parse(releasedAt!));
+  expect(released[0]).toBeGreaterThanOrEqual(sendAt);
+  expect(released[10]! - sendAt).toBeGreaterThanOrEqual(1800);
+  const history = JSON.stringify(await workflow.fetchHistory(), (_, value) =>
+    value?.data ? Buffer.from(value.data, 'base64').toString() : value,
+  );
+  expect(history).toContain('recipients');
+  expect(history).not.toMatch(/\+86139|Power is off/);
+});
+
+test.concurrent("it releases nothing outside its category's hours, and goes on when they open", async () => {
+  const now = DateTime.now().setZone('Asia/Shanghai');
+  const [from, to] = [3, 4].map((hours) => now.plus({ hours }).toFormat('HH:mm'));
+  const name = await scenario.addCategory({ hours: [`${from}-${to}`] });
+  const campaign = await draft(scenario, { category: name }, 3);
+  const started = await campaign.post('start');
+  expect(started).toMatchObject({
+    status: 'scheduled',
+    waitingFor: 'hours',
+    nextAt: expect.stringContaining(`T${from}`),
+  });
+  const workflow = await campaign.workflow();
+  await until('its wait', async () => (await workflow.query<any>('progress')).wait.for === 'hours');
+  expect(await campaign.read()).toMatchObject({ released: 0 });
+  await scenario.addCategory({ name, hours: ALL_DAY });
+  await campaign.until({ status: 'completed', byStatus: { delivered: 3 } });
+});
+
+test.concurrent("a terminated workflow is started again, and Temporal's own cancellation cancels", async () => {
+  const campaign = await draft(scenario, { category, ratePerSecond: 0.01 }, 3);
+  await campaign.post('start');
+  await campaign.until({ byStatus: { delivered: 1 } });
+  const workflow = await campaign.workflow();
+  await workflow.terminate();
+  await until('a new run', async () => (await workflow.describe()).status.name === 'RUNNING');
+  await workflow.cancel();
+  await campaign.until({ status: 'canceled', byStatus: { delivered: 1, canceled: 2 } });
+  await until('its end', async () => (await workflow.describe()).status.name === 'CANCELLED');
+});
+
+test.concurrent('a long history continues as new, and still obeys', async () => {
+  const campaign = await draft(scenario, { category, ratePerSecond: 0.01 }, 2);
+  await campaign.post('start');
+  const workflow = await campaign.workflow();
+  const { runId } = await workflow.describe();
+  while ((await workflow.describe()).runId === runId) {
+    await Promise.all(Array.from({ length: 25 }, () => workflow.signal('review')));
+  }
+  await workflow.signal('pause');
+  await campaign.until({ status: 'paused', released: 1 });
+});
+
+test.concurrent('follow-ups go to those who were or may have been reached, or to the rest', async () => {
+  const once = await scenario.addCategory({ resend: { max: 0 }, repeatWindow: '1h' });
+  const campaign = await draft(scenario, { category: once, ratePerSecond: 0.01 }, 1);
+  const numbers = Array.from({ length: 4 }, () => scenario.number());
+  const [delivered, silent, failed, unsent] = numbers as [string, string, string, string];
+  scenario.script(silent, [{ receipt: 'lost' }]);
+  scenario.script(failed, [{ delivery: 'failed' }]);
+  await campaign.upload(Buffer.from(`phone,day\n${numbers.map((to) => `${to},Monday`).join('\n')}`));
+  await campaign.post('start');
+  for (const [index, ratePerSecond] of [0.02, 0.01].entries()) {
+    await campaign.until({ released: index + 1 });
+    await campaign.post('schedule', { ratePerSecond });
+  }
+  await campaign.until({ byStatus: { delivered: 1, sent: 1, failed: 1, queued: 1 } });
+  expect(await campaign.post('follow-up', { to: 'rest' })).toMatchObject({ code: 'wrong_state' });
+  await campaign.post('cancel');
+  expect(await campaign.post('follow-up', { to: 'rest', text: '${nothing}' })).toMatchObject({ status: 422 });
+
+  for (const body of [{ to: 'reached', text: 'Sorry: ${day}' }, { to: 'rest' }]) {
+    const next = campaignOf(scenario, (await campaign.post('follow-up', body)).id);
+    await next.post('start');
+    await next.until({ status: 'completed', follows: campaign.id, byStatus: { delivered: 2 } });
+  }
+  for (const to of [delivered, silent]) expect(carrier.handset(to)).toEqual(['Power is off tomorrow', 'Sorry: Monday']);
+  for (const to of [failed, unsent]) expect(carrier.handset(to)).toEqual(['Power is off tomorrow']);
+});
