@@ -1,7 +1,10 @@
 import { MINUTE_MS } from '../core/domain/duration';
 import { Loop } from '../core/runtime/loop';
+import { Intake } from '../core/services/accept';
+import { textAlerts } from '../core/services/alert-texts';
 import { checkAlerts } from '../core/services/alerts';
 import type { Core } from '../core/services/core';
+import { CarrierFollower } from '../core/services/follow-carriers';
 import { MATCH_WINDOW_MS } from '../core/services/match-receipts';
 import { purgeAcceptedParts } from '../core/store/accepted-parts';
 import { purgeKeys } from '../core/store/message-keys';
@@ -13,9 +16,14 @@ const PURGE_PAGE = 5000;
 /** Chores that go on whether or not Temporal does. Any number of workers can run them at once. */
 export function startUpkeep(core: Core): Loop[] {
   const { db, slowDb } = core;
+  const [intake, follower] = [new Intake(core), new CarrierFollower(core)];
   return [
     new Loop('folding the statistics', { everyMs: 1000 }, () => foldTallies(slowDb)),
-    new Loop('checking for alerts', { everyMs: 1000 }, () => checkAlerts(core)),
+    new Loop('checking for alerts', { everyMs: 1000 }, async () => {
+      await checkAlerts(core);
+      await textAlerts(core, intake);
+    }),
+    new Loop('following changes of carrier', { everyMs: 500 }, () => follower.round()),
     new Loop('vacuuming the queues', { everyMs: 2000 }, () => vacuumQueues(slowDb)),
     new Loop('forgetting old keys and ids', { everyMs: MINUTE_MS, gapMs: 200 }, async () => {
       const purged = [

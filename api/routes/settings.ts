@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { nameSchema } from '../../core/domain/names';
 import { checked } from '../../core/domain/refusal';
 import { SETTING_KINDS, SETTING_SCHEMAS, type Setting, type SettingKind } from '../../core/domain/settings';
-import { noSuchSetting, putSetting, removeSetting, setChannelMode } from '../../core/services/change-settings';
+import { exportSettings, SETTINGS_FILE_SCHEMA, settingChangeSchema } from '../../core/domain/settings-file';
+import {
+  applySettings,
+  noSuchSetting,
+  putSetting,
+  removeSetting,
+  setChannelMode,
+} from '../../core/services/change-settings';
 import type { Core } from '../../core/services/core';
 import { channelStatusSchema, readChannelStatuses } from '../channel-view';
 import { route, type Route } from '../route';
@@ -13,6 +20,7 @@ const WHAT: Record<SettingKind, string> = {
   'forbidden-periods': 'a period in which nothing is sent',
   prefixes: 'the carrier of a number prefix',
   'receipt-codes': 'a table of the causes that receipt codes stand for',
+  'alert-rules': 'the alert thresholds and duty numbers, under the name `default`',
   holds: 'a hold, which stops the wire until it is removed',
   sources: 'a source: a PostgreSQL database for pipelines and queries',
 };
@@ -88,6 +96,32 @@ const CHANNEL_ACTIONS = [
 ] as const;
 
 export const settingRoutes = [
+  route({
+    method: 'GET',
+    path: '/v1/settings',
+    summary: 'Export the settings, less passwords, holds and pauses',
+    reply: SETTINGS_FILE_SCHEMA,
+    async handle({ core }) {
+      await core.cache.refresh();
+      return exportSettings(core.rules.settings);
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/settings/apply',
+    summary: 'Create or replace many settings: all of them, or none',
+    query: z.strictObject({
+      dryRun: z.stringbool().default(false).describe('Only checks, and says what would change'),
+      prune: z.stringbool().default(false).describe('Removes what a given section leaves out'),
+    }),
+    body: SETTINGS_FILE_SCHEMA,
+    bodyLimit: '10MB',
+    reply: z.object({ dryRun: z.boolean(), changes: z.array(settingChangeSchema) }),
+    handle: async ({ core, client, query, body }) => ({
+      dryRun: query.dryRun,
+      changes: await applySettings(core, client, body, query),
+    }),
+  }),
   ...SETTING_KINDS.flatMap(routesFor),
   ...CHANNEL_ACTIONS.map(([action, summary, mode]) =>
     route({

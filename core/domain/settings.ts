@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { alertRulesSchema } from './alert-rules';
 import { categorySchema } from './category';
 import { receiptCodesSchema } from './cause';
 import { channelSchema } from './channel';
@@ -24,6 +25,7 @@ export const SETTING_SCHEMAS = {
   'forbidden-periods': forbiddenPeriodSchema,
   prefixes: prefixSchema,
   'receipt-codes': receiptCodesSchema,
+  'alert-rules': alertRulesSchema,
   holds: holdSchema,
   sources: sourceSchema,
 };

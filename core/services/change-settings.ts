@@ -1,14 +1,22 @@
 import type { ChannelSettings } from '../domain/channel';
 import { Refusal } from '../domain/refusal';
-import { MAX_PREFIX_DIGITS } from '../domain/rules';
-import type { AllSettings, Setting, SettingKind } from '../domain/settings';
-import { liftPassword } from '../domain/source';
+import { dutyFault, editOf, faultOf, withEdits, type Edit, type Fault } from '../domain/setting-edits';
+import type { Setting, SettingKind } from '../domain/settings';
+import { describeEdit, planFile, type SettingChange, type SettingsFile } from '../domain/settings-file';
 import { hashKey } from '../runtime/secrets';
 import { audit } from '../store/audit';
+import { noteCarrierChange } from '../store/carrier-changes';
 import { assignAccount, deleteChannelState } from '../store/channel-states';
 import type { Transaction } from '../store/database';
 import { noteWaitingResends } from '../store/relay-notes';
-import { beginSettingsChange, deleteSetting, loadSettings, replaceKey, writeSetting } from '../store/settings';
+import {
+  beginSettingsChange,
+  deleteSetting,
+  loadSettings,
+  replaceKey,
+  writeSetting,
+  type StoredSettings,
+} from '../store/settings';
 import type { Core } from './core';
 
 export const ADMIN = 'admin';
@@ -17,61 +25,48 @@ export const noSuchSetting = (kind: SettingKind, name: string): Refusal =>
   new Refusal('not_found', `There is no "${name}" in ${kind}`);
 
 /** One change at a time, seen by this process before it returns. */
-async function change(core: Core, work: (tx: Transaction, settings: AllSettings) => void): Promise<void> {
-  await core.db.transaction(async (tx) => {
+async function change<Result>(core: Core, work: (tx: Transaction, stored: StoredSettings) => Result): Promise<Result> {
+  const result = await core.db.transaction(async (tx) => {
     beginSettingsChange(tx);
-    work(tx, (await loadSettings(tx)).settings);
+    return work(tx, await loadSettings(tx));
   });
   await core.cache.refresh();
+  return result;
 }
 
-/** A misspelt name would make a hold or a period that silently stops nothing. */
-function requireCategories(settings: AllSettings, field: string, names: (string | undefined)[] = []): void {
-  const unknown = names.find((name) => name !== undefined && !settings.categories.has(name));
-  if (unknown) throw Refusal.of(field, `names "${unknown}", which does not exist`, 'unknown_category');
-}
-
-/** What is to be stored of a setting, once it has been checked against the others. */
-type Prepare<Kind extends SettingKind> = (given: {
-  tx: Transaction;
-  settings: AllSettings;
-  name: string;
-  value: Setting<Kind>;
-}) => { value: Setting<Kind>; secret?: string };
-
-const PREPARE: { [Kind in SettingKind]?: Prepare<Kind> } = {
-  channels({ tx, settings, name, value: { password, ...value } }) {
-    const old = settings.channels.get(name);
-    if (!old && password === undefined) throw Refusal.of('password', 'is required for a new channel');
+function write(core: Core, tx: Transaction, actor: string, { kind, name, before, after, password }: Edit): void {
+  if (!after) {
+    deleteSetting(tx, kind, name);
+    if (kind === 'channels') deleteChannelState(tx, name);
+    return audit(tx, { actor, action: `${kind}.delete`, subject: name, before });
+  }
+  if (kind === 'channels') {
+    const [old, channel] = [before as ChannelSettings | undefined, after as ChannelSettings];
     // A new address alone keeps the carrier account, so that receipts for earlier submits still match.
-    if (old?.account !== value.account || old.protocol !== value.protocol) assignAccount(tx, name, value);
-    const kept = { paused: value.paused ?? old?.paused ?? false, draining: value.draining ?? old?.draining ?? false };
-    return { value: { ...value, ...kept }, secret: password };
-  },
-  sources({ value: given }) {
-    const { password, ...value } = liftPassword(given);
-    return { value, secret: password };
-  },
-  'forbidden-periods'({ settings, value }) {
-    requireCategories(settings, 'categories', value.categories);
-    return { value };
-  },
-  holds({ settings, value }) {
-    requireCategories(settings, 'category', [value.category]);
-    return { value };
-  },
-  prefixes({ name, value }) {
-    if (!/^1\d+$/.test(name) || name.length > MAX_PREFIX_DIGITS) {
-      throw Refusal.of('name', `must be the first 2 to ${MAX_PREFIX_DIGITS} digits of a mobile number`);
-    }
-    return { value };
-  },
-};
+    if (old?.account !== channel.account || old.protocol !== channel.protocol) assignAccount(tx, name, channel);
+  }
+  writeSetting(tx, kind, name, after, password === undefined ? undefined : core.vault.seal(password));
+  const shown = password === undefined ? after : { ...after, password: '(set)' };
+  audit(tx, { actor, action: `${kind}.put`, subject: name, before, after: shown });
+}
 
-/** Workflows sleep on instants that the old rules gave. */
-async function replan(core: Core, kind: SettingKind, name: string): Promise<void> {
-  if (kind === 'categories') await noteWaitingResends(core.slowDb, [name]);
-  if (kind === 'forbidden-periods') await noteWaitingResends(core.slowDb, undefined);
+/** Makes the edits that `plan` returns, in one transaction, and has waiting messages follow them. */
+async function edit(core: Core, actor: string, plan: (stored: StoredSettings) => Edit[]): Promise<Edit[]> {
+  const edits = await change(core, (tx, stored) => {
+    const planned = plan(stored);
+    for (const one of planned) write(core, tx, actor, one);
+    if (planned.some(({ kind }) => kind === 'prefixes')) noteCarrierChange(tx, null);
+    return planned;
+  });
+  // Workflows sleep on instants that the old rules gave.
+  const categories = edits.filter(({ kind }) => kind === 'categories').map(({ name }) => name);
+  if (edits.some(({ kind }) => kind === 'forbidden-periods')) await noteWaitingResends(core.slowDb, undefined);
+  else if (categories.length > 0) await noteWaitingResends(core.slowDb, categories);
+  return edits;
+}
+
+function refuse(fault: Fault | undefined): void {
+  if (fault) throw Refusal.of(fault.field, fault.message, fault.code);
 }
 
 /** Creates or replaces a setting. `next` is given the present value, and runs while no other change can. */
@@ -81,29 +76,43 @@ export async function putSetting<Kind extends SettingKind>(
   [kind, name]: [Kind, string],
   next: (present: Setting<Kind> | undefined) => Setting<Kind>,
 ): Promise<Setting<Kind>> {
-  let stored!: Setting<Kind>;
-  await change(core, (tx, settings) => {
-    const before = settings[kind].get(name);
-    const given = next(before);
-    const { value, secret } = PREPARE[kind]?.({ tx, settings, name, value: given }) ?? { value: given };
-    writeSetting(tx, kind, name, value, secret === undefined ? undefined : core.vault.seal(secret));
-    const after = secret === undefined ? value : { ...value, password: '(set)' };
-    audit(tx, { actor, action: `${kind}.put`, subject: name, before, after });
-    stored = value;
+  const [put] = await edit(core, actor, ({ settings }) => {
+    const one = editOf(settings, kind, name, next(settings[kind].get(name) as Setting<Kind> | undefined));
+    const result = withEdits(settings, [one]);
+    refuse(faultOf(one, result) ?? dutyFault(result));
+    return [one];
   });
-  await replan(core, kind, name);
-  return stored;
+  return put?.after as Setting<Kind>;
 }
 
 export async function removeSetting(core: Core, actor: string, [kind, name]: [SettingKind, string]): Promise<void> {
-  await change(core, (tx, settings) => {
-    const before = settings[kind].get(name);
-    if (!before) throw noSuchSetting(kind, name);
-    deleteSetting(tx, kind, name);
-    if (kind === 'channels') deleteChannelState(tx, name);
-    audit(tx, { actor, action: `${kind}.delete`, subject: name, before });
+  await edit(core, actor, ({ settings }) => {
+    const removal = { kind, name, before: settings[kind].get(name) };
+    if (!removal.before) throw noSuchSetting(kind, name);
+    refuse(dutyFault(withEdits(settings, [removal])));
+    return [removal];
   });
-  await replan(core, kind, name);
+}
+
+/** Brings the settings in line with a file: all of it, or none. */
+export async function applySettings(
+  core: Core,
+  actor: string,
+  file: SettingsFile,
+  { dryRun, prune }: { dryRun: boolean; prune: boolean },
+): Promise<SettingChange[]> {
+  const plan = ({ settings, passwords, sourcePasswords }: StoredSettings): Edit[] =>
+    planFile(settings, file, prune, ({ kind, name, password }) => {
+      try {
+        return core.vault.open((kind === 'sources' ? sourcePasswords : passwords).get(name) ?? '') === password;
+      } catch {
+        // There is none, or it was sealed under another secret and must be set again.
+        return false;
+      }
+    });
+  await core.cache.refresh();
+  const foreseen = plan(core.cache.stored);
+  return (dryRun || foreseen.length === 0 ? foreseen : await edit(core, actor, plan)).map(describeEdit);
 }
 
 export function setChannelMode(

@@ -1,0 +1,85 @@
+// Changes to settings, and the checks that need more than one setting.
+import { ALERT_RULES, alertRulesOf } from './alert-rules';
+import type { ChannelSettings } from './channel';
+import type { FieldError, RefusalCode } from './refusal';
+import { MAX_PREFIX_DIGITS } from './rules';
+import { SETTING_KINDS, type AllSettings, type Setting, type SettingKind } from './settings';
+import { liftPassword, type Source } from './source';
+
+export interface Edit {
+  kind: SettingKind;
+  name: string;
+  before?: object;
+  /** As it is stored. Left out for a removal. */
+  after?: object;
+  password?: string;
+}
+
+export interface Fault extends FieldError {
+  code?: RefusalCode;
+}
+
+/** A password is stored apart from its setting, and a pause outlasts a change that does not mention it. */
+export function editOf(settings: AllSettings, kind: SettingKind, name: string, value: object): Edit {
+  if (kind === 'sources') {
+    const { password, ...after } = liftPassword(value as Source);
+    return { kind, name, before: settings.sources.get(name), after, password };
+  }
+  if (kind !== 'channels') return { kind, name, before: settings[kind].get(name), after: value };
+  const before = settings.channels.get(name);
+  const {
+    password,
+    paused = before?.paused ?? false,
+    draining = before?.draining ?? false,
+    ...rest
+  } = value as ChannelSettings;
+  return { kind, name, before, after: { ...rest, paused, draining }, password };
+}
+
+export function withEdits(settings: AllSettings, edits: Edit[]): AllSettings {
+  const result = Object.fromEntries(SETTING_KINDS.map((kind) => [kind, new Map<string, object>(settings[kind])]));
+  for (const { kind, name, after } of edits) {
+    if (after) result[kind]?.set(name, after);
+    else result[kind]?.delete(name);
+  }
+  return result as AllSettings;
+}
+
+/** A misspelt name would make a hold or a period that silently stops nothing. */
+function unknownCategory(settings: AllSettings, field: string, names: (string | undefined)[] = []): Fault | undefined {
+  const unknown = names.find((name) => name !== undefined && !settings.categories.has(name));
+  return unknown ? { field, message: `names "${unknown}", which does not exist`, code: 'unknown_category' } : undefined;
+}
+
+/** Alerts must not be silenced by a change to their category. */
+export function dutyFault(settings: AllSettings): Fault | undefined {
+  const { numbers, category } = alertRulesOf(settings).duty;
+  if (numbers.length === 0 || settings.categories.get(category)?.priority === 'high') return undefined;
+  return { field: 'duty.category', message: `needs "${category}" to exist, with high priority, for texting alerts` };
+}
+
+type Check<Kind extends SettingKind> = (
+  value: Setting<Kind>,
+  edit: Edit,
+  result: AllSettings,
+) => Fault | false | undefined;
+
+const CHECKS: { [Kind in SettingKind]?: Check<Kind> } = {
+  channels: (_, { before, password }) =>
+    !before && password === undefined && { field: 'password', message: 'is required for a new channel' },
+  'forbidden-periods': ({ categories }, _, result) => unknownCategory(result, 'categories', categories),
+  holds: ({ category }, _, result) => unknownCategory(result, 'category', [category]),
+  prefixes: (_, { name }) =>
+    (!/^1\d+$/.test(name) || name.length > MAX_PREFIX_DIGITS) && {
+      field: 'name',
+      message: `must be the first 2 to ${MAX_PREFIX_DIGITS} digits of a mobile number`,
+    },
+  'alert-rules': (_, { name }, result) =>
+    name === ALERT_RULES ? dutyFault(result) : { field: 'name', message: `must be "${ALERT_RULES}"` },
+};
+
+/** What is wrong with an edit, among the settings as they will be. */
+export function faultOf(edit: Edit, result: AllSettings): Fault | undefined {
+  const check = CHECKS[edit.kind];
+  return (edit.after && check?.(edit.after as never, edit, result)) || undefined;
+}

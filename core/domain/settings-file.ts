@@ -1,0 +1,106 @@
+// All settings as one document, to be kept in version control. It holds nothing that an operator sets in an emergency,
+// so applying an old one can neither lift a brake nor put one back.
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { nameSchema } from './names';
+import { Refusal, type FieldError } from './refusal';
+import { editOf, faultOf, withEdits, type Edit } from './setting-edits';
+import { SETTING_KINDS, SETTING_SCHEMAS, type AllSettings, type SettingKind } from './settings';
+
+export type SettingsFile = Partial<Record<SettingKind, Record<string, object>>>;
+
+const FILE_KINDS = SETTING_KINDS.filter((kind) => kind !== 'holds');
+const LIVE_FIELDS = ['paused', 'draining'];
+const LIVE = 'is live state, which a settings file never changes';
+
+/** They are made in one transaction, which other changes of settings wait for. */
+const MAX_CHANGES = 10_000;
+const MAX_ERRORS = 20;
+
+export const SETTINGS_FILE_SCHEMA = z.strictObject({
+  ...Object.fromEntries(FILE_KINDS.map((kind) => [kind, z.record(nameSchema, SETTING_SCHEMAS[kind]).optional()])),
+  holds: z.never({ error: `${LIVE}: use /v1/holds` }).optional(),
+}) as z.ZodType<SettingsFile>;
+
+export const settingChangeSchema = z.object({
+  action: z.enum(['create', 'update', 'remove']),
+  kind: z.enum(SETTING_KINDS),
+  name: z.string(),
+  fields: z
+    .array(z.object({ field: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }))
+    .describe('What an update changes. A password is only named'),
+});
+export type SettingChange = z.output<typeof settingChangeSchema>;
+
+export function exportSettings(settings: AllSettings): SettingsFile {
+  const lasting = (kind: SettingKind, value: object): object =>
+    Object.fromEntries(Object.entries(value).filter(([field]) => kind !== 'channels' || !LIVE_FIELDS.includes(field)));
+  return Object.fromEntries(
+    FILE_KINDS.map((kind) => [
+      kind,
+      Object.fromEntries([...settings[kind]].map(([name, value]) => [name, lasting(kind, value)])),
+    ]),
+  );
+}
+
+const isMapping = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function differences(before: unknown, after: unknown, path: string[] = []): SettingChange['fields'] {
+  if (!isMapping(before) || !isMapping(after)) {
+    return isDeepStrictEqual(before, after) ? [] : [{ field: path.join('.'), before, after }];
+  }
+  return Object.keys({ ...before, ...after }).flatMap((key) => differences(before[key], after[key], [...path, key]));
+}
+
+export function describeEdit({ kind, name, before, after, password }: Edit): SettingChange {
+  if (!before || !after) return { action: after ? 'create' : 'remove', kind, name, fields: [] };
+  const secret = password === undefined ? [] : [{ field: 'password' }];
+  return { action: 'update', kind, name, fields: [...differences(before, after), ...secret] };
+}
+
+/** What the edits would break: in themselves, or in a setting that they leave alone. */
+function faultsOf(settings: AllSettings, edits: Edit[]): FieldError[] {
+  const result = withEdits(settings, edits);
+  const untouched = SETTING_KINDS.flatMap((kind) =>
+    [...settings[kind]]
+      .filter(([name, value]) => result[kind].get(name) === value)
+      .map(([name, value]): Edit => ({ kind, name, before: value, after: value })),
+  );
+  return [...edits, ...untouched.filter((edit) => !faultOf(edit, settings))].flatMap((edit) => {
+    const fault = faultOf(edit, result);
+    return fault ? { field: `${edit.kind}.${edit.name}.${fault.field}`, message: fault.message } : [];
+  });
+}
+
+/** The edits that make the settings agree with a file. Throws a refusal that names every bad field. */
+export function planFile(
+  settings: AllSettings,
+  file: SettingsFile,
+  prune: boolean,
+  keepsPassword: (edit: Edit) => boolean,
+): Edit[] {
+  const edits: Edit[] = [];
+  for (const kind of FILE_KINDS) {
+    const section = file[kind];
+    if (!section) continue;
+    for (const [name, value] of Object.entries(section)) {
+      const edit = editOf(settings, kind, name, value);
+      if (edit.password !== undefined && keepsPassword(edit)) edit.password = undefined;
+      if (!edit.before || describeEdit(edit).fields.length > 0) edits.push(edit);
+    }
+    if (!prune) continue;
+    for (const [name, before] of settings[kind]) if (!Object.hasOwn(section, name)) edits.push({ kind, name, before });
+  }
+  if (edits.length > MAX_CHANGES) throw Refusal.of('body', `makes over ${MAX_CHANGES} changes: apply it in parts`);
+
+  const live = Object.entries(file.channels ?? {}).flatMap(([name, channel]) =>
+    LIVE_FIELDS.filter((field) => field in channel).map((field) => ({
+      field: `channels.${name}.${field}`,
+      message: `${LIVE}: use the channel's /pause, /drain and /resume`,
+    })),
+  );
+  const errors = [...live, ...faultsOf(settings, edits)].slice(0, MAX_ERRORS);
+  if (errors.length === 0) return edits;
+  throw new Refusal('invalid', errors.map(({ field, message }) => `${field} ${message}`).join('; '), errors);
+}

@@ -1,0 +1,133 @@
+// A file is read to its end before anything is stored, so one that is refused changes nothing. It is then stored in
+// short transactions, which the wire never waits long for; importing it again after a crash does the rest.
+import type { Readable } from 'node:stream';
+import { findAnswerColumn, readAnswer, type Answer } from '../domain/carrier-answer';
+import { Refusal } from '../domain/refusal';
+import { openSheet, readPhone, type Sheet } from '../domain/sheets';
+import { figure, listed, refuse } from '../domain/sheets/limits';
+import { audit } from '../store/audit';
+import type { Transaction } from '../store/database';
+import { blockNumbers, liftBars, recordAnswers } from '../store/number-records';
+import type { Core } from './core';
+
+const MAX_ROWS = 1_000_000;
+const MAX_LISTED = 1000;
+const PAGE = 1000;
+
+export class Rejections {
+  /** The first of them. */
+  readonly rejected: { row: number; reason: string }[] = [];
+  rejectedCount = 0;
+
+  add(row: number, reason: string): void {
+    if (this.rejectedCount++ < MAX_LISTED) this.rejected.push({ row, reason });
+  }
+}
+
+export type Imported = Omit<Rejections, 'add'> & { accepted: number };
+
+async function* rowsOf(
+  sheet: Sheet,
+  rejections: Rejections,
+): AsyncGenerator<{ row: number; to: string; cells: string[] }> {
+  let count = 0;
+  for await (const page of sheet.pages) {
+    if ((count += page.length) > MAX_ROWS) throw refuse(`has more than ${figure(MAX_ROWS)} rows; import it in parts`);
+    for (const { row, cells, fault } of page) {
+      const phone = fault ? { reason: fault } : readPhone(cells[sheet.phoneColumn] ?? '');
+      if ('to' in phone) yield { row, to: phone.to, cells };
+      else rejections.add(row, phone.reason);
+    }
+  }
+}
+
+/** Sums what `store` returns for each page. */
+async function inPages(
+  core: Core,
+  numbers: Iterable<string>,
+  store: (tx: Transaction, page: string[]) => Promise<number>,
+): Promise<number> {
+  const sorted = [...numbers].sort();
+  let sum = 0;
+  for (let from = 0; from < sorted.length; from += PAGE) {
+    sum += await core.db.transaction((tx) => store(tx, sorted.slice(from, from + PAGE)));
+  }
+  return sum;
+}
+
+export async function importBlockList(
+  core: Core,
+  actor: string,
+  file: Readable,
+  { phoneColumn, note }: { phoneColumn?: string; note?: string },
+): Promise<Imported & { blocked: number }> {
+  const rejections = new Rejections();
+  const numbers = new Set<string>();
+  for await (const { to } of rowsOf(await openSheet(file, { phoneColumn, wanted: [] }), rejections)) numbers.add(to);
+  const blocked = await inPages(core, numbers, async (tx, page) => {
+    const fresh = await blockNumbers(tx, page, note ?? null);
+    if (fresh.length > 0)
+      audit(tx, { actor, action: 'numbers.block', subject: 'import', after: { numbers: fresh, note } });
+    return fresh.length;
+  });
+  return { accepted: numbers.size, blocked, ...rejections };
+}
+
+function answerColumnOf(sheet: Sheet, given: string | undefined): number {
+  const column = given ? sheet.columnOf(given) : findAnswerColumn(sheet.columns);
+  if (column === undefined)
+    throw Refusal.of('statusColumn', `must be one of the file's columns: ${listed(sheet.columns)}`);
+  return column;
+}
+
+/** Each number's answer. One that the file answers in two ways has none. */
+async function readAnswers(sheet: Sheet, column: number, rejections: Rejections): Promise<Map<string, Answer>> {
+  const answers = new Map<string, Answer>();
+  const firstRows = new Map<string, number>();
+  for await (const { row, to, cells } of rowsOf(sheet, rejections)) {
+    const read = readAnswer(cells[column] ?? '');
+    const first = firstRows.get(to);
+    if ('reason' in read) rejections.add(row, read.reason);
+    else if (first === undefined) {
+      firstRows.set(to, row);
+      answers.set(to, read.answer);
+    } else if (answers.get(to) !== read.answer) {
+      const cure = 'keep one row for the number';
+      if (answers.delete(to)) rejections.add(first, `row ${row} gives this number another status; ${cure}`);
+      rejections.add(row, `the rows of this number, from row ${first} on, disagree on its status; ${cure}`);
+    }
+  }
+  rejections.rejected.sort((a, b) => a.row - b.row);
+  return answers;
+}
+
+/** Notes what a carrier says of each number. In service lifts a bar, and no answer sets one. */
+export async function importAnswers(
+  core: Core,
+  actor: string,
+  file: Readable,
+  { phoneColumn, statusColumn }: { phoneColumn?: string; statusColumn?: string },
+): Promise<Imported & { lifted: number }> {
+  const rejections = new Rejections();
+  const sheet = await openSheet(file, { phoneColumn, wanted: statusColumn ? [statusColumn] : [] });
+  let answers: Map<string, Answer>;
+  try {
+    answers = await readAnswers(sheet, answerColumnOf(sheet, statusColumn), rejections);
+  } finally {
+    await sheet.close();
+  }
+  const lifted = await inPages(core, answers.keys(), async (tx, page) => {
+    recordAnswers(
+      tx,
+      page,
+      page.map((number) => answers.get(number) as Answer),
+    );
+    const freed = await liftBars(
+      tx,
+      page.filter((number) => answers.get(number) === 'in_service'),
+    );
+    audit(tx, { actor, action: 'numbers.answers', subject: 'import', after: { answers: page.length, lifted: freed } });
+    return freed.length;
+  });
+  return { accepted: answers.size, lifted, ...rejections };
+}
