@@ -18,6 +18,14 @@ class Bare {
   ) {}
 }
 
+/** Slips that are hard to see, and of which the parser reports only the effect. */
+const SLIPS: [RegExp, string][] = [
+  [/^ *\t/, 'is indented with a tab; use spaces'],
+  [/^ *[\u00a0\u3000]|:[\u00a0\u3000]/, 'has a no-break or full-width space; type an ordinary one'],
+  [/^[^:#]*：/, 'has a full-width colon; type ": "'],
+  [/^```/, 'is a Markdown fence; delete it'],
+];
+
 const isSchema = (schema: unknown): schema is Schema => typeof schema === 'object' && schema !== null;
 
 /** Each shape that a value may have. */
@@ -59,10 +67,11 @@ export class YamlFile {
     const document = (this.#document = parseDocument(text, options));
     const note = (offset: number | undefined, message: string): void =>
       void this.mistakes.push({ line: this.#lineAt(offset), message });
+    const lines = text.split('\n');
     for (const { pos, code, message } of [...document.errors, ...document.warnings]) {
       if (code === 'MULTIPLE_DOCS') note(pos[0], 'a second document begins here; a file holds one');
       else if (code === 'TAG_RESOLVE_FAILED') note(pos[0], 'a value that begins with ! needs quotes');
-      else note(pos[0], message);
+      else note(pos[0], SLIPS.find(([slip]) => slip.test(lines[this.#lineAt(pos[0]) - 1] ?? ''))?.[1] ?? message);
     }
 
     const anchors = new Set<string>();

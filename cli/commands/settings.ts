@@ -41,7 +41,7 @@ function refusal(file: string, found: Mistake[], { json }: ClientOptions): CliEr
 /** The libraries are loaded here, so that other commands start without them. */
 async function readYaml(file: string, options: ClientOptions): Promise<YamlFile> {
   if (statSync(file).size > MAX_FILE_BYTES) throw new CliError(`${file} is over the limit of 5 MB.`);
-  const text = new TextDecoder().decode(readFileSync(file));
+  const text = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   const garbled = text.split('\n').findIndex((line) => /[\0\uFFFD]/.test(line));
   if (garbled >= 0)
     throw refusal(file, [{ line: garbled + 1, message: 'is not UTF-8: save the file as UTF-8' }], options);

@@ -139,7 +139,8 @@ test.each([
     ':5: channels.first.paused is live state',
   ],
   ['channels:\n  x:\n    password: !hunter2\n', ':5: a value that begins with ! needs quotes'],
-  ['categories:\n\tx: {}\n', ':4: Tabs are not allowed'],
+  ['categories:\n\tx: {}\n', ':4: is indented with a tab'],
+  ['categories:\r  x:\r    priority:\xc2\xa0low\r    lifetime: 1h\r', ':5: has a no-break'],
   ['# \xb5\xe7\xb7\xd1\n', ':3: is not UTF-8'],
 ])('a mistake is located, and nothing changes: %j', async (bad, message) => {
   const { code, stderr } = await apply(Buffer.from(`prefixes:\n  149: { carrier: telecom }\n${bad}`, 'latin1'));
