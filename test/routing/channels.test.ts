@@ -213,7 +213,7 @@ describe('in the middle of traffic, with nothing lost or doubled', () => {
   });
 });
 
-test.failing('a number that waits for want of a prefix goes once the prefix is added', async () => {
+test('a number that waits for want of a prefix goes once the prefix is added', async () => {
   await addChannels({ carriers: ['mobile'] });
   await call('DELETE', '/v1/prefixes/198');
   const { id } = await scenario.send({ category: await scenario.addCategory(), to: '+8619800009001' });
