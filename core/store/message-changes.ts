@@ -14,6 +14,7 @@ import {
   type MessageRow,
   type WholeMessage,
 } from './messages';
+import { appendStatuses } from './new-events';
 import { notify, type Topic } from './notifications';
 import { clearHandsetFailures, recordHandsetFailures } from './numbers';
 import { addTickets, removeTickets, type Ticket } from './pool';
@@ -37,9 +38,14 @@ const handsetFailuresOf = ({ progress }: Message): Cause[] =>
     .map(causeOf)
     .filter((cause): cause is Cause => cause !== undefined && HANDSET_CAUSES.includes(cause));
 
+/** It has ended, has ended otherwise than was said, or has been given a new life. */
+const hasNewEnding = ({ message, row }: Locked): boolean =>
+  (isFinal(message) || isFinal(row)) && (message.status !== row.status || message.reason !== row.reason);
+
 /**
  * The one way in which messages are written. Callers lock or add messages and change their facts; `save` settles each
- * status and brings along all that follows from it: the pool, the relay's notes, the statistics and the numbers' health.
+ * status and brings along all that follows from it: the pool, the relay's notes, the statistics, the numbers' health
+ * and the events.
  */
 export class MessageChanges {
   readonly #locked = new Map<string, Locked>();
@@ -139,6 +145,12 @@ export class MessageChanges {
     const notes = this.byWorkflow ? [] : changed.flatMap((locked) => this.#noteOf(locked) ?? []);
     putNotes(tx, notes);
     this.#saveNumberHealth(changed);
+    const announced = [...this.#added.filter(({ message }) => isFinal(message)), ...changed.filter(hasNewEnding)];
+    appendStatuses(
+      tx,
+      announced.map(({ message }) => message),
+      now,
+    );
 
     const topics: Topic[] = [];
     if (tickets.length > 0) topics.push('pool');
