@@ -1,6 +1,16 @@
 // Which part a receipt belongs to.
 import type { PartPlace } from './attempt';
-import type { Part, PartReceipt } from './message';
+import { DAY_MS, MINUTE_MS } from './duration';
+import { isFinal, isUnanswered, openAttempt, type Attempt, type Message, type Part, type PartReceipt } from './message';
+
+/** How long after a submit its receipt is still matched. */
+export const MATCH_WINDOW_MS = 4 * DAY_MS;
+
+/** A claim is written within a second, and its response recorded within another. */
+const RESPONSE_SLACK_MS = 2000;
+
+/** A part and its receipt can be timed by different hosts. */
+const CLOCK_SLACK_MS = MINUTE_MS;
 
 /** A receipt with all that is needed to match it, now or later. */
 export interface HeardReceipt {
@@ -55,13 +65,50 @@ export function chooseCandidate(
   return left.length === 1 ? left[0]?.[1] : undefined;
 }
 
+/** A receipt that was here before the part left is about an earlier use of the same id. */
+export const predates = ({ receipt }: HeardReceipt, part: Part): boolean => receipt.at < part.at - CLOCK_SLACK_MS;
+
 /** A part that was claimed and has no id. */
 export interface UnansweredPart extends PartPlace {
   at: number;
   /** Its response may still come. */
   pending: boolean;
-  /** Its attempt is over: its validity ran out while we were listening. */
-  timedOut: boolean;
+  /** When a receipt ceased to be expected: never while its attempt is awaited, and else at the receipt timeout. */
+  expectedUntil: number;
+}
+
+export interface Listening {
+  account: number;
+  now: number;
+  receiptTimeoutMs: number;
+  /** How long the gateway that wrote an attempt waits for a response; undefined if that gateway is gone. */
+  responseTimeoutMs(attempt: Attempt): number | undefined;
+}
+
+/** A message's parts that could adopt a receipt from one carrier account. */
+export function unansweredParts(message: Message, listening: Listening): UnansweredPart[] {
+  const { account, now, receiptTimeoutMs } = listening;
+  const awaited = isFinal(message) ? undefined : openAttempt(message);
+  return message.progress.attempts.flatMap((attempt, number) => {
+    if (attempt.account !== account) return [];
+    const responseMs = listening.responseTimeoutMs(attempt);
+    // Waiting for a response past the receipt timeout would resend a text whose receipt is here.
+    const pendingMs = responseMs === undefined ? -Infinity : Math.min(responseMs + RESPONSE_SLACK_MS, receiptTimeoutMs);
+    const parts = attempt.parts.flatMap((part, index): UnansweredPart | [] => {
+      if (!isUnanswered(part) || now - part.at > MATCH_WINDOW_MS) return [];
+      return {
+        messageId: message.id,
+        attempt: number,
+        part: index,
+        at: part.at,
+        pending: part.state === 'claimed' && now - part.at < pendingMs,
+        expectedUntil: attempt === awaited ? Infinity : part.at + receiptTimeoutMs,
+      };
+    });
+    if (!attempt.oneReceipt || parts.some(({ pending }) => pending)) return parts;
+    // Only one receipt will come, however many of its parts lack an id.
+    return attempt.parts.every(awaitsReceipt) ? parts.slice(-1) : [];
+  });
 }
 
 function pairUp<R extends HeardReceipt>(parts: UnansweredPart[], receipts: R[]): [UnansweredPart, R][] {
@@ -92,11 +139,11 @@ export function adoptReceipts<R extends HeardReceipt>(parts: UnansweredPart[], r
   const lastHeard = final.at(-1)?.receipt.at ?? 0;
   const earlier = parts.filter(({ at }) => at <= lastHeard).sort((a, b) => a.at - b.at);
   const all = pairUp(earlier, final);
-  // A part that was given up must not stand in the way of the resend that followed it.
-  return all.length > 0
-    ? all
-    : pairUp(
-        earlier.filter(({ timedOut }) => !timedOut),
-        final,
-      );
+  if (all.length > 0) return all;
+  // A part that was given up must not stand in the way of a later one, but keeps the receipts that could be its own.
+  const givenUpAt = Math.max(0, ...earlier.map(({ expectedUntil }) => expectedUntil).filter((at) => at <= lastHeard));
+  return pairUp(
+    earlier.filter(({ expectedUntil }) => expectedUntil > lastHeard),
+    final.filter(({ receipt }) => receipt.at >= givenUpAt),
+  );
 }

@@ -185,13 +185,15 @@ export function settle(message: Message, category: Category, now: number): void 
   if (deliveredAt(message) !== undefined) return end(message, 'delivered', null);
   const spent = spentAttempts(message);
   const lasting = lastingFailure(spent);
-  // A late receipt can turn "may have arrived" into a known failure.
-  if (message.reason === 'unconfirmed') return end(message, 'failed', lasting ?? 'undeliverable');
+  const last = spent.at(-1);
+  // A late receipt or response can turn "may have arrived" into a known failure.
+  if (message.reason === 'unconfirmed') {
+    return end(message, 'failed', lasting ?? (last && outcomeOf(last) === 'failed' ? 'undeliverable' : 'expired'));
+  }
   if (isFinal(message)) return;
   if (lasting) return end(message, 'failed', lasting);
   if (now >= progress.expiresAt) return end(message, 'failed', 'expired');
 
-  const last = spent.at(-1);
   if (last && outcomeOf(last) === 'open') {
     message.status = 'sent';
   } else if (progress.dueAt !== undefined) {

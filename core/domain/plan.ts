@@ -70,10 +70,11 @@ export interface Circumstances {
   evidence?: Evidence;
 }
 
-/** Looks again sooner after a short wait than after a long one. */
+/** Looks again sooner after a short wait than after a long one. In an outage, every message with the carrier does this. */
 function keepListening({ progress }: Message, attempt: Attempt, { category, now }: Circumstances): Wait {
-  const overdueMs = now - submittedAt(attempt) - category.receiptTimeoutMs;
-  const recheckMs = Math.max(MIN_RECHECK_MS, Math.min(overdueMs / 4, category.receiptTimeoutMs / 2));
+  const { receiptTimeoutMs: timeoutMs } = category;
+  const overdueMs = now - submittedAt(attempt) - timeoutMs;
+  const recheckMs = Math.max(MIN_RECHECK_MS, timeoutMs / 20, Math.min(overdueMs / 4, timeoutMs / 2));
   return { for: 'listening', until: Math.min(Math.round(now + recheckMs), progress.expiresAt) };
 }
 
@@ -112,7 +113,12 @@ export function queueResend(
     const { receiptTimeoutMs: timeoutMs } = category;
     const freshMs = Math.max(timeoutMs / 20, 1500);
     if (!evidence || !wasListening(silent, evidence, timeoutMs, now - freshMs)) {
-      return { for: 'listening', until: Math.min(now + freshMs / 2, progress.expiresAt) };
+      return { for: 'listening', until: Math.min(Math.round(now + freshMs / 2), progress.expiresAt) };
+    }
+    // On a quiet channel, or overnight, the silence around it may have shown only after its own timeout.
+    if (receiptsAreBroken(evidence, timeoutMs, now)) {
+      progress.hold = 'held';
+      return review(message, circumstances);
     }
   }
 

@@ -1,18 +1,20 @@
 import { recordReceipt, type PartPlace } from '../domain/attempt';
-import { DAY_MS, durationMs } from '../domain/duration';
+import { durationMs } from '../domain/duration';
 import {
   adoptReceipts,
   candidatesFor,
   chooseCandidate,
+  MATCH_WINDOW_MS,
+  predates,
+  unansweredParts,
   type AcceptedPart,
   type HeardReceipt,
-  type UnansweredPart,
 } from '../domain/matching';
-import { isUnanswered, submittedAt, type Attempt, type Message, type Part } from '../domain/message';
+import { submittedAt, type Attempt, type Message, type Part } from '../domain/message';
 import { firstIdAt } from '../domain/message-id';
 import { numbersOf } from '../domain/phone';
 import { addAcceptedParts, findAcceptedParts } from '../store/accepted-parts';
-import { markBacklog, readChannelStates, type ChannelState } from '../store/channel-states';
+import { markBacklog, readChannelStates } from '../store/channel-states';
 import { takeLock } from '../store/locks';
 import type { MessageChanges } from '../store/message-changes';
 import { readMessagesTo } from '../store/messages';
@@ -23,11 +25,7 @@ import {
   type StoredReceipt,
 } from '../store/unmatched-receipts';
 
-/** How long after a submit its receipt is still matched. */
-export const MATCH_WINDOW_MS = 4 * DAY_MS;
-
-/** A claim is written within a second, and its response recorded within another. */
-const RESPONSE_SLACK_MS = 2000;
+export { MATCH_WINDOW_MS } from '../domain/matching';
 
 const attemptAt = (changes: MessageChanges, { messageId, attempt }: PartPlace): Attempt | undefined =>
   changes.get(messageId)?.progress.attempts[attempt];
@@ -82,36 +80,9 @@ export function applyReceipts<Heard extends HeardReceipt>(
   return unmatched;
 }
 
-function unansweredParts(
-  changes: MessageChanges,
-  message: Message,
-  account: number,
-  states: ChannelState[],
-): UnansweredPart[] {
-  const { rules, now } = changes;
-  return message.progress.attempts.flatMap((attempt, number) => {
-    if (attempt.account !== account) return [];
-    // A response can only come to the gateway that wrote the part.
-    const sameGateway = states.some(({ name, epoch }) => name === attempt.channel && epoch === attempt.epoch);
-    const responseMs = durationMs(rules.settings.channels.get(attempt.channel)?.responseTimeout ?? '0s');
-    return attempt.parts.flatMap((part, index): UnansweredPart | [] => {
-      if (!isUnanswered(part) || now - part.at > MATCH_WINDOW_MS) return [];
-      const pending = part.state === 'claimed' && sameGateway && now - part.at < responseMs + RESPONSE_SLACK_MS;
-      return {
-        messageId: message.id,
-        attempt: number,
-        part: index,
-        at: part.at,
-        pending,
-        timedOut: Boolean(attempt.timedOut),
-      };
-    });
-  });
-}
-
 /** Lets parts that have no id adopt the receipts that name their recipient. Returns the receipts that were taken. */
 async function adopt(changes: MessageChanges, receipts: StoredReceipt[]): Promise<StoredReceipt[]> {
-  const { tx } = changes;
+  const { tx, rules, now } = changes;
   const groups = groupBy(
     receipts.filter(({ handset }) => handset),
     ({ account, handset }) => `${account}/${handset}`,
@@ -124,6 +95,11 @@ async function adopt(changes: MessageChanges, receipts: StoredReceipt[]): Promis
   ]);
   await changes.lock(found.map(({ message }) => message.id));
   const byNumber = groupBy(found, ({ to }) => to);
+  // A response can only come to the gateway that wrote the part.
+  const responseTimeoutMs = ({ channel, epoch }: Attempt): number | undefined =>
+    states.some((state) => state.name === channel && state.epoch === epoch)
+      ? durationMs(rules.settings.channels.get(channel)?.responseTimeout ?? '0s')
+      : undefined;
 
   const taken: StoredReceipt[] = [];
   const adopted: Parameters<typeof addAcceptedParts>[1] = [];
@@ -131,7 +107,10 @@ async function adopt(changes: MessageChanges, receipts: StoredReceipt[]): Promis
     const { account, handset = '' } = group[0] as StoredReceipt;
     const to = numbersOf(handset).find((number) => byNumber.has(number)) ?? '';
     const messages = (byNumber.get(to) ?? []).flatMap(({ message }) => changes.get(message.id) ?? []);
-    const parts = messages.flatMap((message) => unansweredParts(changes, message, account, states));
+    const parts = messages.flatMap((message) => {
+      const { receiptTimeoutMs } = rules.categoryOf(message);
+      return unansweredParts(message, { account, now, receiptTimeoutMs, responseTimeoutMs });
+    });
     for (const [part, heard] of adoptReceipts(parts, group)) {
       recordReceipt(changes.get(part.messageId) as Message, part, heard.receipt, heard.id);
       adopted.push({
@@ -161,8 +140,14 @@ export async function matchStored(changes: MessageChanges, read: () => Promise<S
   );
   const stored = [...new Map([...first, ...siblings].map((heard) => [heard.revision, heard])).values()];
 
-  const candidates = await findCandidates(changes, stored);
-  await changes.lock(candidates.flat().map(({ messageId }) => messageId));
+  const named = await findCandidates(changes, stored);
+  await changes.lock(named.flat().map(({ messageId }) => messageId));
+  const candidates = stored.map((heard, index) =>
+    (named[index] ?? []).filter((place) => {
+      const part = attemptAt(changes, place)?.parts[place.part];
+      return part && !predates(heard, part);
+    }),
+  );
   const left = new Set(applyReceipts(changes, stored, candidates));
   // One whose id is known, though to two parts, is not an unanswered part's.
   const strangers = stored.filter((_, index) => candidates[index]?.length === 0);
