@@ -40,6 +40,8 @@ export async function message(input: MessageInput): Promise<Story> {
 
   // Temporal's own cancellation must end in the row too, so it may not cut anything short.
   await CancellationScope.nonCancellable(async () => {
+    // What is due at the start, or a resend that is due at the timeout, costs no timer and no further task.
+    let mayHurry = true;
     for (;;) {
       setCurrentDetails(describeStory(input.category, story));
       const { wait } = story;
@@ -47,7 +49,8 @@ export async function message(input: MessageInput): Promise<Story> {
         if (!wait) return;
         if (workflowInfo().continueAsNewSuggested) await continueAsNew<typeof message>({ ...input, story });
         const sleepMs = Math.max(wait.until - Date.now(), SHORTEST_SLEEP_MS);
-        await condition(interrupted, sleepMs, { summary: describeWait(story) });
+        const isDue = mayHurry && sleepMs === SHORTEST_SLEEP_MS;
+        if (!isDue) await condition(interrupted, sleepMs, { summary: describeWait(story) });
       }
 
       const { cancel, review } = asked;
@@ -55,6 +58,7 @@ export async function message(input: MessageInput): Promise<Story> {
       if (cancel) story = await cancelMessage(id);
       else if (wait?.for === 'resend' && !review) story = await queueResend(id);
       else story = await reviewMessage(id);
+      mayHurry = story.wait?.for === 'resend' && (review || wait?.for !== 'resend');
     }
   });
   if (scope.consideredCancelled) await scope.cancelRequested;

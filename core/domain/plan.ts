@@ -71,10 +71,9 @@ export interface Circumstances {
 }
 
 /** Looks again sooner after a short wait than after a long one. In an outage, every message with the carrier does this. */
-function keepListening({ progress }: Message, attempt: Attempt, { category, now }: Circumstances): Wait {
+function keepListening({ progress }: Message, dueAt: number, { category, now }: Circumstances): Wait {
   const { receiptTimeoutMs: timeoutMs } = category;
-  const overdueMs = now - submittedAt(attempt) - timeoutMs;
-  const recheckMs = Math.max(MIN_RECHECK_MS, timeoutMs / 20, Math.min(overdueMs / 4, timeoutMs / 2));
+  const recheckMs = Math.max(MIN_RECHECK_MS, timeoutMs / 20, Math.min((now - dueAt) / 4, timeoutMs / 2));
   return { for: 'listening', until: Math.min(Math.round(now + recheckMs), progress.expiresAt) };
 }
 
@@ -87,7 +86,7 @@ export function review(message: Message, circumstances: Circumstances): Wait | u
     const timeoutMs = category.receiptTimeoutMs;
     if (!attempt.parts.some(isWaiting)) {
       if (!evidence || !wasListening(attempt, evidence, timeoutMs, submittedAt(attempt) + timeoutMs)) {
-        return keepListening(message, attempt, circumstances);
+        return keepListening(message, submittedAt(attempt) + timeoutMs, circumstances);
       }
       if (receiptsAreBroken(evidence, timeoutMs, now)) message.progress.hold = 'held';
     }
@@ -111,9 +110,10 @@ export function queueResend(
   const silent = silentAttempt(message, category, now);
   if (silent) {
     const { receiptTimeoutMs: timeoutMs } = category;
-    const freshMs = Math.max(timeoutMs / 20, 1500);
-    if (!evidence || !wasListening(silent, evidence, timeoutMs, now - freshMs)) {
-      return { for: 'listening', until: Math.min(Math.round(now + freshMs / 2), progress.expiresAt) };
+    // A fixed instant, not the present: by the time a slow workflow looks again, any probe's answer would be stale.
+    const dueAt = resendAt(message, silent, category, 0);
+    if (!evidence || !wasListening(silent, evidence, timeoutMs, dueAt - Math.max(timeoutMs / 20, 1500))) {
+      return keepListening(message, dueAt, circumstances);
     }
     // On a quiet channel, or overnight, the silence around it may have shown only after its own timeout.
     if (receiptsAreBroken(evidence, timeoutMs, now)) {

@@ -38,9 +38,12 @@ describe('hours', () => {
     expect(zone.format(start)).toBe('2026-09-06T01:00:00.000-03:00');
   });
 
-  test.each(['9:00-21:00', '09:00-09:00', '24:00-06:00', '09:00-24:01', '09:60-10:00', ''])('%j is refused', (range) => {
-    expect(hoursSchema.safeParse([range]).success).toBe(false);
-  });
+  test.each(['9:00-21:00', '09:00-09:00', '24:00-06:00', '09:00-24:01', '09:60-10:00', ''])(
+    '%j is refused',
+    (range) => {
+      expect(hoursSchema.safeParse([range]).success).toBe(false);
+    },
+  );
 
   test('resend hours that never meet the category’s are refused, unless there are no resends', () => {
     const night = { priority: 'low', hours: ['21:00-09:00'] };

@@ -17,7 +17,13 @@ export const ACCEPTED: SubmitResult = { kind: 'accepted', id: '1' };
 /** Another message's attempt, with a delivery receipt if `deliveredAt` is given. */
 export function neighbour(sentAt: number, deliveredAt?: number): Attempt {
   const receipt = deliveredAt === undefined ? undefined : { state: 'delivered' as const, at: deliveredAt, raw: '' };
-  return { channel: 'main', account: 1, epoch: 1, encoding: 'gsm', parts: [{ state: 'accepted', at: sentAt, receipt }] };
+  return {
+    channel: 'main',
+    account: 1,
+    epoch: 1,
+    encoding: 'gsm',
+    parts: [{ state: 'accepted', at: sentAt, receipt }],
+  };
 }
 
 export class Life {

@@ -226,6 +226,13 @@ describe('silence counts only while we are listening', () => {
     expect([life.step()?.for, life.claim()]).toEqual(['listening', []]);
   });
 
+  test('a workflow that is slow to read the answer to a probe still resends', () => {
+    const life = sentAtTen({ resend: { every: '5h' } });
+    life.step();
+    life.listener = { heardAt: at('15:00') };
+    expect(life.queueResend(at('15:30'))?.for).toBe('channel');
+  });
+
   test('an outage of 6 hours costs a message few timers', () => {
     const life = sentAtTen();
     life.listener = { receivingSince: null };
