@@ -1,4 +1,9 @@
-import { startSimulator, type Faults, type Simulator } from '../core/carriers/simulator/simulator';
+import {
+  startSimulator,
+  type Faults,
+  type Simulator,
+  type SimulatorOptions,
+} from '../core/carriers/simulator/simulator';
 import { serialOf } from './bills';
 import type { Run } from './run';
 
@@ -14,9 +19,10 @@ export interface Carrier extends Pick<Simulator, 'port' | 'counters'> {
 }
 
 /** The simulator, in this process, so that requests and submits are timed by one clock. */
-export async function startCarrier(run: Run, faults: Faults = {}): Promise<Carrier> {
+export async function startCarrier(run: Run, faults: Faults = {}, options: SimulatorOptions = {}): Promise<Carrier> {
   const arrivals = new Map<number, number>();
   const simulator = await startSimulator({
+    ...options,
     faults: { receiptDelayMs: RECEIPT_DELAY_MS, ...faults },
     keepLog: false,
     onEvent(event) {

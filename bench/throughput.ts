@@ -17,7 +17,7 @@ interface Rates {
 }
 
 /** Postrider acknowledges a receipt only after its commit. The carrier's own delay is taken off the time. */
-async function timeBills(run: Run, carrier: Carrier, sendAll: () => Promise<void>): Promise<Rates> {
+export async function timeBills(run: Run, carrier: Carrier, sendAll: () => Promise<void>): Promise<Rates> {
   const start = performance.now();
   await sendAll();
   const intakeMs = performance.now() - start;

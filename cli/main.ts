@@ -4,6 +4,7 @@ import path from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { ApiError } from './client';
 import { addCancel } from './commands/cancel';
+import { addChannel } from './commands/channel';
 import { addRoles } from './commands/roles';
 import { addSend } from './commands/send';
 import { settingsCommands } from './commands/settings';
@@ -30,7 +31,8 @@ const program = new Command('postrider')
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
 
-for (const add of [addUp, addSend, addStatus, addCancel, ...settingsCommands, addSimulate, addRoles]) add(program);
+for (const add of [addUp, addSend, addStatus, addCancel, addChannel, ...settingsCommands, addSimulate, addRoles])
+  add(program);
 
 let wantsJson = false;
 program.hook('preAction', (_, command) => {

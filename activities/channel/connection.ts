@@ -2,11 +2,9 @@ import { openLine } from '../../core/carriers/line';
 import type { Line } from '../../core/carriers/line-types';
 import { Breaker } from '../../core/domain/breaker';
 import type { ChannelSettings } from '../../core/domain/channel';
-import type { HeardReceipt } from '../../core/domain/matching';
-import { handsetDigits } from '../../core/domain/phone';
-import { receiptKeys } from '../../core/domain/receipt-ids';
-import type { Receipt, SubmitResult } from '../../core/domain/wire';
+import type { SubmitResult } from '../../core/domain/wire';
 import type { Core } from '../../core/services/core';
+import { hearReceipt } from '../../core/services/hear-receipt';
 import type { ClaimedPart } from './claim';
 import type { Recorder } from './recorder';
 
@@ -33,7 +31,7 @@ export class Connection {
   constructor(readonly parts: ConnectionParts) {
     const { recorder, channel, account, settings, onRoom, onStatus } = parts;
     this.line = openLine(settings, {
-      onReceipt: (receipt) => recorder.record({ receipt: this.#hear(receipt) }),
+      onReceipt: (receipt) => recorder.record({ receipt: hearReceipt(parts, receipt) }),
       onInbound: (inbound) => recorder.record({ inbound: { ...inbound, channel, account, at: Date.now() } }),
       onRoom,
       onStatus,
@@ -47,7 +45,7 @@ export class Connection {
   }
 
   write(part: ClaimedPart, writeBy: number): void {
-    this.line.submit(part.submit, writeBy, (result) => this.answer(part, result));
+    this.line.submit({ ...part.submit, epoch: part.claim.epoch }, writeBy, (result) => this.answer(part, result));
   }
 
   answer({ claim, submit }: ClaimedPart, result: SubmitResult): void {
@@ -56,20 +54,5 @@ export class Connection {
     if (this.breaker.note(result, Date.now())) onStatus();
     // If it is never recorded, the part stays unknown, which is safe.
     recorder.record({ answer: { claim, result, channel, account, to: submit.to } }).catch(ignore);
-  }
-
-  #hear(heard: Receipt): HeardReceipt {
-    const { core, channel, account, settings } = this.parts;
-    const { state, conflict, stat, error, raw } = heard;
-    const { sure, guessed } = receiptKeys(heard, settings.idSpelling);
-    const cause = state === 'failed' ? core.rules.causeReader(channel, settings.protocol)(heard) : undefined;
-    return {
-      account,
-      id: heard.id ?? heard.textId ?? '',
-      keys: sure,
-      guessedKeys: guessed,
-      handset: handsetDigits(heard.recipient, settings.sender),
-      receipt: { state, conflict, stat, error, cause, at: Date.now(), raw },
-    };
   }
 }

@@ -4,6 +4,7 @@ import { route, type Route } from '../route';
 import { alertRoutes } from './alerts';
 import { auditRoutes } from './audit';
 import { campaignRoutes } from './campaigns';
+import { channelTestRoute } from './channel-test';
 import { inboundRoutes } from './inbound';
 import { keyRoutes } from './keys';
 import { messageRoutes } from './messages';
@@ -30,6 +31,7 @@ export const routes: Route[] = [
   ...auditRoutes,
   ...metricRoutes,
   ...settingRoutes,
+  channelTestRoute,
   ...keyRoutes,
   ...systemRoutes,
   route({

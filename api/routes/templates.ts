@@ -35,7 +35,7 @@ const viewSchema = z.object({
 
 export const previewSchema = z.object({
   text: z.string().describe('As the handset shows it'),
-  encoding: z.enum(['gsm', 'ascii', 'ucs2']),
+  encoding: z.enum(['gsm', 'ascii', 'ucs2', 'gbk']),
   characters: z.int(),
   parts: z.int(),
 });

@@ -2,8 +2,9 @@ import type { Scenario } from '../scenario';
 import { batch } from './batch';
 import { latency } from './latency';
 import { overtake } from './overtake';
+import { protocols } from './protocols';
 import { rates } from './rates';
 import { single } from './single';
 import { window } from './window';
 
-export const SCENARIOS: Scenario[] = [batch, single, latency, overtake, rates, window];
+export const SCENARIOS: Scenario[] = [batch, single, latency, overtake, rates, window, protocols];

@@ -19,7 +19,7 @@ Ctrl-C stops everything.`;
 
 export function demoBanner({ url, temporal }: RunningPlatform, dataDir: string, key: string, message: object): string {
   return `
-Postrider is ready. This is the demo: its carrier is simulated, and nothing reaches a real handset.
+Postrider is ready. This is the demo: its carriers are simulated, and nothing reaches a real handset.
 
 ${table({ API: url, Key: key, 'Temporal UI': temporal.uiUrl, Data: dataDir })}
 

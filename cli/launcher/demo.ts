@@ -7,7 +7,13 @@ import { CliError } from '../exit';
 import { readIfPresent, writePrivate } from '../files';
 import { LOOPBACK, reserveFreePort } from '../processes/ports';
 
-const CHANNEL = '/v1/channels/simulated';
+/** A message goes to one of the channels that serve its number. The standby takes the numbers that no other does. */
+const CHANNELS = [
+  { name: 'china-mobile', protocol: 'cmpp3', carriers: ['mobile'] },
+  { name: 'china-unicom', protocol: 'sgip', carriers: ['unicom'] },
+  { name: 'china-telecom', protocol: 'smgp', carriers: ['telecom'] },
+  { name: 'other-carriers', protocol: 'smpp', standby: true },
+] as const;
 const BIND_TIMEOUT_MS = 60_000;
 const VACANT_NUMBER = '13900000404';
 
@@ -25,42 +31,55 @@ const SAMPLES = [
   { to: VACANT_NUMBER, text: 'This number is vacant, so this message fails.' },
 ].map((sample, index) => ({ ...sample, category: TRIAL_MESSAGE.category, reference: `demo-${index + 1}` }));
 
-export async function startDemoCarrier(dataDir: string): Promise<Running & { port: number }> {
-  // The gateway dials the port that the last run stored, before the channel can be set up again.
-  const portFile = path.join(dataDir, 'demo-carrier-port');
-  const port = await reserveFreePort(Number(readIfPresent(portFile)) || undefined);
-  writePrivate(portFile, `${port}\n`);
-  const { startSimulator } = await import('../../core/carriers/simulator/simulator');
-  return startSimulator({
-    host: LOOPBACK,
-    port,
-    seed: randomInt(2 ** 31),
-    faults: { receiptDelayMs: 300, deadNumbers: [VACANT_NUMBER] },
-    keepLog: false,
-  });
+/** The simulated carriers, and the settings of a channel to each, by its name. */
+export type DemoCarriers = Running & { channels: Map<string, object> };
+
+/** The gateway uses the ports that the last run stored, before the channels can be set up again. */
+async function keptPort(dataDir: string, name: string): Promise<number> {
+  const file = path.join(dataDir, `demo-${name}-port`);
+  const port = await reserveFreePort(Number(readIfPresent(file)) || undefined);
+  writePrivate(file, `${port}\n`);
+  return port;
 }
 
-/** Sets the demo up through the API, as an operator would, and resolves once its channel is bound. */
-export async function configureDemo(client: ApiClient, carrierPort: number, signal: AbortSignal): Promise<void> {
-  await client.call('PUT', CHANNEL, {
-    protocol: 'smpp',
-    host: LOOPBACK,
-    port: carrierPort,
-    account: 'demo',
-    password: 'demo',
-    sender: '95598',
-    ratePerSecond: 1000,
-    window: 64,
-  });
-  await client.call('PUT', '/v1/receipt-codes/simulated', { codes: { '001': 'vacant' }, channels: ['simulated'] });
-  await client.call('POST', '/v1/messages/batch', { messages: SAMPLES });
+export async function startDemoCarriers(dataDir: string): Promise<DemoCarriers> {
+  const { startSimulator } = await import('../../core/carriers/simulator/simulator');
+  const simulators: Running[] = [];
+  const channels = new Map<string, object>();
+  for (const { name, ...settings } of CHANNELS) {
+    const { protocol } = settings;
+    const address = { host: LOOPBACK, port: await keptPort(dataDir, name) };
+    const listen = protocol === 'sgip' ? { host: LOOPBACK, port: await keptPort(dataDir, 'listen') } : undefined;
+    const faults = { receiptDelayMs: 300, deadNumbers: [VACANT_NUMBER] };
+    simulators.push(
+      await startSimulator({
+        protocol,
+        ...address,
+        callBack: listen,
+        seed: randomInt(2 ** 31),
+        faults,
+        keepLog: false,
+      }),
+    );
+    const login = { account: 'demo', password: 'demo', sender: '95598' };
+    channels.set(name, { ...settings, ...address, listen, ...login, ratePerSecond: 1000, window: 64 });
+  }
+  return { channels, stop: async () => void (await Promise.all(simulators.map((simulator) => simulator.stop()))) };
+}
+
+/** Sets the demo up through the API, as an operator would, and resolves once its channels are bound. */
+export async function configureDemo(client: ApiClient, { channels }: DemoCarriers, signal: AbortSignal): Promise<void> {
+  for (const [name, settings] of channels) await client.call('PUT', `/v1/channels/${name}`, settings);
+  await client.call('PUT', '/v1/receipt-codes/simulated', { codes: { '001': 'vacant' }, channels: ['other-carriers'] });
 
   const deadline = performance.now() + BIND_TIMEOUT_MS;
-  for (;;) {
-    const { state } = await client.call<{ state: string }>('GET', CHANNEL);
+  for (const name of channels.keys()) {
     // Not only `up`: an operator may have paused it in an earlier run.
-    if (state !== 'down') return;
-    if (performance.now() > deadline) throw new CliError('The gateway did not bind to the simulated carrier.');
-    await sleep(100, undefined, { signal });
+    while ((await client.call<{ state: string }>('GET', `/v1/channels/${name}`)).state === 'down') {
+      if (performance.now() > deadline) throw new CliError(`The gateway did not bind to the simulated ${name}.`);
+      await sleep(100, undefined, { signal });
+    }
   }
+  // Only now, or the first channel to bind could take them all.
+  await client.call('POST', '/v1/messages/batch', { messages: SAMPLES });
 }

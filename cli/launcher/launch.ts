@@ -1,7 +1,6 @@
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Running } from '../../core/runtime/settings';
 import { ApiClient } from '../client';
 import { startPostgres } from '../embedded/postgres';
 import { prepareTemporal, type EmbeddedTemporal } from '../embedded/temporal';
@@ -21,7 +20,7 @@ import {
   writeRunning,
   type RunningPlatform,
 } from './data-dir';
-import { configureDemo, startDemoCarrier, TRIAL_MESSAGE } from './demo';
+import { configureDemo, startDemoCarriers, TRIAL_MESSAGE, type DemoCarriers } from './demo';
 import { roleSpecs } from './roles';
 
 export interface UpOptions {
@@ -57,7 +56,7 @@ function pointAt({ address, uiUrl }: EmbeddedTemporal, env: NodeJS.ProcessEnv): 
 }
 
 /** Starts everything, each part as soon as what it needs is there. Returns the banner. */
-async function start(supervisor: Supervisor, options: UpOptions, demoCarrierPort?: number): Promise<string> {
+async function start(supervisor: Supervisor, options: UpOptions, carriers?: DemoCarriers): Promise<string> {
   const { dataDir } = supervisor;
   const given = process.env;
   const host = options.host || LOOPBACK;
@@ -98,7 +97,7 @@ async function start(supervisor: Supervisor, options: UpOptions, demoCarrierPort
     await Promise.all(specs.map((spec) => supervisor.start(spec)));
   };
   await Promise.all([temporal?.start(), startRoles()]);
-  if (demoCarrierPort) await configureDemo(new ApiClient(running.url, key), demoCarrierPort, supervisor.signal);
+  if (carriers) await configureDemo(new ApiClient(running.url, key), carriers, supervisor.signal);
 
   running.ready = true;
   record();
@@ -122,12 +121,12 @@ export async function runPlatform(options: UpOptions, stopping: Promise<void>, i
   const dataDir = createDataDir(options.dataDir || DEFAULT_DATA_DIRS[kind]);
   const supervisor = await Supervisor.open(dataDir);
   insisting.addEventListener('abort', () => void supervisor.kill());
-  let carrier: (Running & { port: number }) | undefined;
+  let carriers: DemoCarriers | undefined;
   try {
     removeRunning(dataDir);
     claimKind(dataDir, kind);
-    if (options.demo) carrier = await startDemoCarrier(dataDir);
-    const banner = await Promise.race([start(supervisor, options, carrier?.port), stopping]);
+    if (options.demo) carriers = await startDemoCarriers(dataDir);
+    const banner = await Promise.race([start(supervisor, options, carriers), stopping]);
     if (banner) {
       console.log(banner);
       reportReady();
@@ -138,6 +137,6 @@ export async function runPlatform(options: UpOptions, stopping: Promise<void>, i
     supervisor.removeAllListeners('change');
     removeRunning(dataDir);
     await supervisor.close();
-    await carrier?.stop();
+    await carriers?.stop();
   }
 }

@@ -7,7 +7,7 @@ export interface ConnectionEvents {
   /** Every frame of one read has been passed on. */
   onRead(): void;
   /** Called once, whoever closed it. */
-  onClose(reason: string): void;
+  onClose(reason: string, error?: NodeJS.ErrnoException): void;
 }
 
 /** A peer that keeps asking and never reads would otherwise fill our memory with replies. */
@@ -36,13 +36,15 @@ export class Connection {
         if (!this.closed) events.onRead();
       } catch (error) {
         // Whatever threw, our place in the stream is lost. That costs this connection, and no other.
-        if (error instanceof FramingError) return this.destroy(error.message);
+        if (error instanceof FramingError) return this.destroy(error.message, error);
         log.error({ err: error }, 'Could not handle a packet');
         this.destroy('a packet could not be handled');
       }
     });
     // When every address of a name fails, the error has a code and no message.
-    socket.on('error', (error: NodeJS.ErrnoException) => this.destroy(error.message.trim() || String(error.code)));
+    socket.on('error', (error: NodeJS.ErrnoException) =>
+      this.destroy(error.message.trim() || String(error.code), error),
+    );
     for (const event of ['end', 'close']) socket.on(event, () => this.destroy('the other side closed the connection'));
   }
 
@@ -80,15 +82,15 @@ export class Connection {
     this.finish(reason);
   }
 
-  destroy(reason: string): void {
+  destroy(reason: string, error?: Error): void {
     this.socket.destroy();
-    this.finish(reason);
+    this.finish(reason, error);
   }
 
-  private finish(reason: string): void {
+  private finish(reason: string, error?: Error): void {
     if (this.closed) return;
     this.closed = true;
     this.outgoing = [];
-    this.events.onClose(reason);
+    this.events.onClose(reason, error);
   }
 }

@@ -15,7 +15,7 @@ export interface LineStatus {
   links: number;
   /** Since when (epoch ms) some link has been able to receive, without a gap. */
   receivingSince: number | undefined;
-  /** When (epoch ms) the carrier last sent anything on a receiving link. */
+  /** When (epoch ms) the carrier last sent anything on a receiving link; on any link, if it calls back. */
   heardAt: number | undefined;
   /** The limit in force: the channel's own, or less after a throttle. */
   ratePerSecond: number;
@@ -32,7 +32,7 @@ export interface Line {
   room(): number;
   /**
    * Writes the part at most once, and never after `writeBy` on the clock of `performance.now()`. `onResult` is called
-   * once, or twice when a late response follows an `unknown` that had no code.
+   * once, or twice when a late response follows an `unknown` that had no code, or a report of our own id follows any.
    */
   submit(submit: Submit, writeBy: number, onResult: (result: SubmitResult) => void): void;
   /** Tells how many attempts wait for this channel, so that links open and close with the need. */

@@ -1,19 +1,22 @@
 import { durationMs } from '../domain/duration';
 import { log } from '../runtime/log';
 import { Keeper } from './keeper';
+import type { LineStatus } from './line-types';
 import type { Link, LinkContext } from './link';
+import { Listener } from './listener';
 import type { Role } from './protocol';
 
-/** The links of one line: one that is always kept, a receiver if the protocol needs it, and more under a backlog. */
+/** The links of one line: one that is always kept, a receiver or a listener if the protocol needs it, and more under a backlog. */
 export class LinkPool {
   /** Every open link, bound or not. */
   links: Link[] = [];
   receivingSince: number | undefined;
-  lastError: { at: number; message: string } | undefined;
+  readonly listener: Listener | undefined;
 
   /** Includes those that are closing. */
   private readonly keepers = new Set<Keeper>();
   private readonly senders: Keeper[] = [];
+  private lastFault: LineStatus['lastError'];
   private wanted = 1;
   private allNeededAt = 0;
   private closing = false;
@@ -23,10 +26,25 @@ export class LinkPool {
     private readonly context: LinkContext,
     private readonly onChange: () => void,
   ) {
-    const { sendingRole } = context.protocol;
+    const { sendingRole, callsBack } = context.protocol;
     this.idleMs = durationMs(context.settings.keepAlive);
     this.senders.push(this.keep(sendingRole));
-    if (sendingRole === 'send') this.keep('receive');
+    if (callsBack) this.listener = new Listener(callsBack.listen, context, () => this.changed(undefined));
+    else if (sendingRole === 'send') this.keep('receive');
+  }
+
+  /** How many links can submit. */
+  get sending(): number {
+    return this.senders.filter(({ sends }) => sends).length;
+  }
+
+  get lastError(): LineStatus['lastError'] {
+    return (this.sending > 0 && this.listener?.problem) || this.lastFault;
+  }
+
+  /** Tests that the carrier can be heard. One that calls back cannot be asked to, so its own port is tried. */
+  probe(): void {
+    for (const link of this.links) if (link.receives || this.listener?.reached) link.probe();
   }
 
   /** A link holds two windows, so whatever waits beyond that is work for another. */
@@ -42,7 +60,7 @@ export class LinkPool {
 
   async close(): Promise<void> {
     this.closing = true;
-    await Promise.all([...this.keepers].map((keeper) => keeper.stop()));
+    await Promise.all([...[...this.keepers].map((keeper) => keeper.stop()), this.listener?.close()]);
   }
 
   private resize(now: number): void {
@@ -65,10 +83,14 @@ export class LinkPool {
 
   private changed(fault: string | undefined): void {
     this.links = [...this.keepers].flatMap(({ link }) => link ?? []);
-    this.receivingSince = this.links.some((link) => link.receives) ? (this.receivingSince ?? Date.now()) : undefined;
+    // A carrier that calls back does so only when it has something, so its being connected is not what counts.
+    const receiving = this.listener
+      ? this.listener.reached && this.sending > 0
+      : this.links.some((link) => link.receives);
+    this.receivingSince = receiving ? (this.receivingSince ?? Date.now()) : undefined;
     if (fault) {
-      if (fault !== this.lastError?.message) log.warn({ fault }, 'A carrier link failed');
-      this.lastError = { at: Date.now(), message: fault };
+      if (fault !== this.lastFault?.message) log.warn({ fault }, 'A carrier link failed');
+      this.lastFault = { at: Date.now(), message: fault };
     }
     this.onChange();
   }

@@ -5,7 +5,7 @@ import { log } from '../runtime/log';
 import { Connection } from './connection';
 import { type Address, dial } from './dial';
 import type { Inbox } from './inbox';
-import { nextSequence, type Protocol, type Role } from './protocol';
+import { nextSequence, type LoginFault, type Protocol, type Role } from './protocol';
 import { type OnResult, Window, type Written } from './window';
 
 /** What the links of one line share. */
@@ -16,12 +16,22 @@ export interface LinkContext {
   onResponse(written: Written, result: SubmitResult, now: number): void;
   /** Something came from the carrier, and has been passed on. */
   onHeard(link: Link, answersProbe: boolean): void;
+  /** Something came on a connection that the carrier opened. */
+  onCalled(): void;
 }
 
 export interface LinkEnd {
   reason: string;
-  wasBound: boolean;
-  credentials: boolean;
+  /** The step that it had come to. */
+  stage: 'connecting' | 'securing' | 'binding' | 'bound';
+  /** Why the carrier refused the bind, if it did. */
+  fault?: LoginFault;
+  error?: NodeJS.ErrnoException;
+  timedOut: boolean;
+  /** It ended as idle links do where there is no keep-alive, and nothing is wrong. */
+  routine: boolean;
+  /** After how long a quiet the carrier is known to close a link. */
+  idleCloseMs?: number;
 }
 
 export interface LinkEvents {
@@ -30,13 +40,21 @@ export interface LinkEvents {
 }
 
 const CONNECT_MS = { least: SECOND_MS, most: 10 * SECOND_MS };
-const DRAIN_MS = 2 * SECOND_MS;
+export const DRAIN_MS = 2 * SECOND_MS;
 const UNBIND_MS = SECOND_MS;
+/** A carrier that closes a link after less quiet than this is not closing it for being idle. */
+const LEAST_IDLE_MS = 200;
+/** How far from its last idle close a carrier's next is expected, at most. */
+const IDLE_MARGIN_MS = 500;
+/** A renewal is a login, and carriers limit those. */
+const RENEW_GAP_MS = SECOND_MS;
 
 /** One connection to a carrier, from its bind to its close. A new connection is a new link. */
 export class Link {
   /** The carrier has taken a submit on it. */
   worked = false;
+  /** It is closing only to be opened again. */
+  renewing = false;
 
   private state: 'binding' | 'bound' | 'draining' | 'unbinding' | 'closed' = 'binding';
   /** When a state other than `bound` runs out. */
@@ -52,8 +70,10 @@ export class Link {
   private probedAt: number | undefined;
   /** A submit timed out with nothing heard since. More would only become unknown too. */
   private suspect = false;
-  private wasBound = false;
-  private credentialsRefused = false;
+  /** The carrier is about to close it as idle, and a submit would race that. */
+  private resting = false;
+  private stage: LinkEnd['stage'] = 'connecting';
+  private fault: LoginFault | undefined;
   private closingReason: string | undefined;
 
   constructor(
@@ -61,17 +81,22 @@ export class Link {
     address: Address,
     private readonly context: LinkContext,
     private readonly events: LinkEvents,
+    private idleCloseMs?: number,
   ) {
     const { settings, protocol } = context;
     this.window = new Window(settings.window);
     this.responseTimeoutMs = durationMs(settings.responseTimeout);
     this.keepAliveMs = durationMs(settings.keepAlive);
     this.deadline = performance.now() + Math.min(CONNECT_MS.most, Math.max(CONNECT_MS.least, this.responseTimeoutMs));
-    const socket = dial(address, settings.tls, () => this.request(protocol.bind(role)));
+    const socket = dial(address, settings.tls, () => {
+      this.stage = 'binding';
+      this.request(protocol.bind(role));
+    });
+    if (settings.tls) socket.once('connect', () => (this.stage = 'securing'));
     this.connection = new Connection(socket, protocol.framing, {
       onFrame: (frame) => this.handle(frame),
       onRead: () => this.heard(),
-      onClose: (reason) => this.closed(reason),
+      onClose: (reason, error) => this.closed(reason, error),
     });
   }
 
@@ -109,7 +134,7 @@ export class Link {
   probe(): void {
     if (this.state !== 'bound' || this.probedAt !== undefined) return;
     const request = this.context.protocol.keepAlive?.();
-    if (!request) return this.close('the link was renewed, to test it');
+    if (!request) return this.renew(RENEW_GAP_MS);
     this.request(request);
     this.probedAt = performance.now();
   }
@@ -124,6 +149,7 @@ export class Link {
 
     if (this.state === 'bound') {
       if (this.probedAt !== undefined && this.probedAt < cutoff) this.connection.destroy('the link went silent');
+      else if (!this.context.protocol.keepAlive) this.checkIdle(now);
       else if (this.suspect || now - this.heardAt >= this.keepAliveMs) this.probe();
     } else if (now > this.deadline) {
       if (this.state === 'draining') this.unbind();
@@ -142,7 +168,29 @@ export class Link {
   }
 
   private get usable(): boolean {
-    return this.sends && !this.suspect;
+    return this.sends && !this.suspect && !this.resting;
+  }
+
+  /** 0 while a response is awaited. */
+  private quietMs(now: number): number {
+    return this.window.empty ? now - this.heardAt : 0;
+  }
+
+  /** Tests the carrier by logging in again, unless it has been heard within `quietMs` or is about to be. */
+  private renew(quietMs: number): void {
+    if (!this.suspect && this.quietMs(performance.now()) < quietMs) return;
+    this.renewing = true;
+    this.close('the link was renewed, to test it');
+  }
+
+  private checkIdle(now: number): void {
+    if (this.idleCloseMs !== undefined) {
+      const marginMs = Math.min(IDLE_MARGIN_MS, this.idleCloseMs / 2);
+      const overMs = this.quietMs(now) - this.idleCloseMs;
+      this.resting = Math.abs(overMs) <= marginMs;
+      if (overMs > marginMs) this.idleCloseMs = undefined;
+    }
+    this.renew(this.keepAliveMs);
   }
 
   private request(frame: Buffer): number {
@@ -158,11 +206,11 @@ export class Link {
       case 'bound':
         if (this.state !== 'binding') return;
         this.state = 'bound';
-        this.wasBound = true;
+        this.stage = 'bound';
         return this.events.onBound();
       case 'bindRefused':
         if (this.state !== 'binding') return;
-        this.credentialsRefused = packet.credentials;
+        this.fault = packet.fault;
         return this.connection.destroy(packet.reason);
       case 'result':
         if (this.state === 'binding') return this.connection.destroy('the carrier did not understand the bind');
@@ -180,6 +228,8 @@ export class Link {
       case 'unbind':
         if (packet.reply) this.connection.send(packet.reply);
         return this.connection.end('the carrier ended the session');
+      case 'login':
+        return this.connection.send(packet.reply(true));
       case 'other':
         return;
     }
@@ -202,7 +252,7 @@ export class Link {
     const answersProbe = this.probedAt !== undefined;
     this.heardAt = this.readAt ?? performance.now();
     this.readAt = this.probedAt = undefined;
-    this.suspect = false;
+    this.suspect = this.resting = false;
     this.unbindIfDrained();
     this.context.onHeard(this, answersProbe);
   }
@@ -217,13 +267,19 @@ export class Link {
     this.request(this.context.protocol.unbind());
   }
 
-  private closed(reason: string): void {
+  private closed(reason: string, error: LinkEnd['error']): void {
+    const quietMs = this.quietMs(performance.now());
+    const idle = this.state === 'bound' && !this.context.protocol.keepAlive && quietMs >= LEAST_IDLE_MS;
     this.state = 'closed';
     for (const written of this.window.expire(Infinity)) written.onResult({ kind: 'unknown' });
     this.events.onClosed({
       reason: this.closingReason ?? reason,
-      wasBound: this.wasBound,
-      credentials: this.credentialsRefused,
+      stage: this.stage,
+      fault: this.fault,
+      error,
+      timedOut: performance.now() > this.deadline && this.stage !== 'bound',
+      routine: this.renewing || idle,
+      idleCloseMs: idle ? quietMs : this.idleCloseMs,
     });
   }
 }

@@ -1,18 +1,23 @@
 import type { ChannelSettings } from '../domain/channel';
+import type { Priority } from '../domain/names';
 import type { Submit, SubmitResult } from '../domain/wire';
 import { Inbox } from './inbox';
 import type { Line, LineEvents, LineStatus } from './line-types';
 import type { Link } from './link';
 import { LinkPool } from './link-pool';
+import { OwnIds } from './own-ids';
 import { Pacer } from './pacer';
 import type { Protocol } from './protocol';
 import { LOOKAHEAD_MS, type OnResult, type Written } from './window';
 
 interface Held {
   frame: Buffer;
+  urgency: number;
   writeBy: number;
   onResult: OnResult;
 }
+
+const URGENCY: Record<Priority, number> = { low: 0, medium: 1, high: 2 };
 
 /** One timer applies all the deadlines of a line, so that no submit needs its own. */
 const CHECK_EVERY_MS = 50;
@@ -21,6 +26,7 @@ const CHECK_EVERY_MS = 50;
 export class PacedLine implements Line {
   private readonly pacer: Pacer;
   private readonly inbox: Inbox;
+  private readonly ownIds = new OwnIds();
   private readonly pool: LinkPool;
   private readonly ticker: NodeJS.Timeout;
   private held: Held[] = [];
@@ -37,7 +43,13 @@ export class PacedLine implements Line {
     private readonly events: LineEvents,
   ) {
     this.pacer = new Pacer(settings.ratePerSecond);
-    this.inbox = new Inbox(protocol, events);
+    this.inbox = new Inbox(protocol, {
+      onReceipt: (receipt) => {
+        if (protocol.ownId && receipt.id) this.ownIds.reported(receipt.id);
+        return events.onReceipt(receipt);
+      },
+      onInbound: (inbound) => events.onInbound(inbound),
+    });
     this.pool = new LinkPool(
       {
         settings,
@@ -45,6 +57,7 @@ export class PacedLine implements Line {
         inbox: this.inbox,
         onResponse: (written, result, now) => this.answered(written, result, now),
         onHeard: (link, answersProbe) => this.heard(link, answersProbe),
+        onCalled: () => (this.heardAt = Date.now()),
       },
       () => {
         this.pumpSoon();
@@ -63,7 +76,12 @@ export class PacedLine implements Line {
   }
 
   submit(submit: Submit, writeBy: number, onResult: OnResult): void {
-    this.held.push({ frame: this.protocol.submit(submit), writeBy, onResult });
+    const frame = this.protocol.submit(submit);
+    const id = this.protocol.ownId?.(frame);
+    const urgency = URGENCY[submit.priority];
+    // Ahead of whatever is less urgent, which usually nothing is.
+    const place = this.held.findLastIndex((part) => part.urgency >= urgency) + 1;
+    this.held.splice(place, 0, { frame, urgency, writeBy, onResult: id ? this.ownIds.watch(id, onResult) : onResult });
     this.seenRoom = 0;
     this.pumpSoon();
   }
@@ -73,12 +91,12 @@ export class PacedLine implements Line {
   }
 
   probe(): void {
-    for (const link of this.pool.links) if (link.receives) link.probe();
+    this.pool.probe();
   }
 
   status(): LineStatus {
     return {
-      links: this.pool.links.filter((link) => link.sends).length,
+      links: this.pool.sending,
       receivingSince: this.pool.receivingSince,
       heardAt: this.heardAt,
       ratePerSecond: this.pacer.rate(performance.now()),
@@ -102,7 +120,7 @@ export class PacedLine implements Line {
   }
 
   private heard(link: Link, answersProbe: boolean): void {
-    if (link.receives) this.heardAt = Date.now();
+    if (link.receives || this.pool.listener) this.heardAt = Date.now();
     this.pump();
     if (answersProbe) this.events.onStatus();
   }

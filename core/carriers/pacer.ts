@@ -3,7 +3,7 @@ import { SECOND_MS } from '../domain/duration';
 /** Timers fire late. A line may make up this much lost time, and so this is also its longest burst. */
 const CATCH_UP_MS = 50;
 /** Keeps the network's jitter from pushing one part too many into a second of the carrier's. */
-const MARGIN_MS = 8;
+const MARGIN_MS = 15;
 const THROTTLE_PAUSE_MS = 100;
 /** After a throttle the rate doubles in this time, and then ever faster: 16 times in twice as long. */
 const DOUBLING_MS = 2000;

@@ -1,5 +1,6 @@
 // The user data header of GSM 03.40, section 9.2.3.24. Every protocol joins long messages with it.
-import type { Submit } from '../domain/wire';
+import { decodeText } from '../domain/text';
+import type { Encoding, Inbound, Submit } from '../domain/wire';
 
 export type Concat = NonNullable<Submit['concat']>;
 
@@ -40,4 +41,17 @@ export function withoutHeader(bytes: Buffer): UserData {
     at += 2 + value.length;
   }
   return { data: bytes.subarray(end), concat };
+}
+
+export function inboundOf(
+  addresses: Pick<Inbound, 'from' | 'to'>,
+  coding: number,
+  encoding: Encoding,
+  { data, concat }: UserData,
+): Inbound {
+  // Half of a surrogate pair, left by a cut between parts, is no more storable than a NUL.
+  const text = decodeText(data, encoding)
+    .replaceAll('\0', '')
+    .replace(/\p{Surrogate}/gu, '\ufffd');
+  return { ...addresses, coding, encoding, data, text, concat };
 }

@@ -27,7 +27,7 @@ const hexAsDecimal = (key: string): string | undefined => (HEX.test(key) ? BigIn
 /** The keys of the responses that a receipt may belong to. `spelling` applies to the text id only. */
 export function receiptKeys(
   receipt: Pick<Receipt, 'id' | 'textId'>,
-  spelling: ChannelSettings['idSpelling'],
+  spelling: Extract<ChannelSettings, { protocol: 'smpp' }>['idSpelling'],
 ): ReceiptKeys {
   const sure = receipt.id ? [idKey(receipt.id)] : [];
   const guessed: string[] = [];

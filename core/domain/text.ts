@@ -1,10 +1,11 @@
 // Turns text into the parts that a carrier takes, and bytes back into text.
+import iconv from 'iconv-lite';
 import { bracketed } from './signature';
 import type { Encoding } from './wire';
 
 export const MAX_TEXT_LENGTH = 2000;
 
-/** What a channel sends Latin text in. */
+/** What a channel sends text in, when the text allows. */
 export type Alphabet = Encoding;
 
 export interface SplitText {
@@ -60,8 +61,16 @@ export function splitText(text: string, alphabet: Alphabet, addedSignature?: str
     const parts = splitUcs2(asReceived(text, addedSignature));
     return { encoding: 'ucs2', parts: parts.map((part, index) => (index === 0 ? part.subarray(roomBytes) : part)) };
   }
-  const parts = alphabet === 'ucs2' ? undefined : splitLatin(text, alphabet);
+  const parts = alphabet === 'ucs2' ? undefined : alphabet === 'gbk' ? wholeGbk(text) : splitLatin(text, alphabet);
   return parts ? { encoding: alphabet, parts } : { encoding: 'ucs2', parts: splitUcs2(text) };
+}
+
+/** The carrier turns GBK into UCS-2 for the radio network, so it holds no more, and is not for long messages. */
+function wholeGbk(text: string): Buffer[] | undefined {
+  if (text.length * 2 > UCS2_BYTES.alone) return undefined;
+  const bytes = iconv.encode(text, 'cp936');
+  // The euro sign's single byte is Microsoft's addition to GBK.
+  return !text.includes('€') && decodeText(bytes, 'gbk') === text ? [bytes] : undefined;
 }
 
 /** ASCII is counted in septets too, since the carrier turns it into GSM for the radio network. */
@@ -114,10 +123,11 @@ function splitUcs2(text: string): Buffer[] {
   return parts;
 }
 
-/** Never throws. `ascii` reads the bytes above 0x7f as Latin-1. */
+/** Never throws. `ascii` reads the bytes above 0x7f as Latin-1, and `gbk` reads all of GB18030. */
 export function decodeText(data: Buffer, encoding: Encoding): string {
   if (encoding === 'gsm') return decodeGsm(data);
   if (encoding === 'ascii') return data.toString('latin1');
+  if (encoding === 'gbk') return iconv.decode(data, 'gb18030');
   const wholeUnits = Buffer.from(data.subarray(0, data.length & ~1));
   return wholeUnits.swap16().toString('utf16le');
 }

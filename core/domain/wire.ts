@@ -1,7 +1,7 @@
 // What passes between the platform and a carrier, in no protocol's terms.
 import type { Priority } from './names';
 
-export type Encoding = 'gsm' | 'ascii' | 'ucs2';
+export type Encoding = 'gsm' | 'ascii' | 'ucs2' | 'gbk';
 
 /** One part of a message, ready to be written. */
 export interface Submit {
@@ -15,6 +15,8 @@ export interface Submit {
   priority: Priority;
   /** How long the carrier may keep trying. */
   validityMs: number;
+  /** The epoch of the claim. Where the sender makes the ids, it keeps two gateways from making the same one. */
+  epoch?: number;
 }
 
 export type SubmitResult =
@@ -56,6 +58,8 @@ export interface Inbound {
   to: string;
   /** The protocol's own code for the alphabet. */
   coding: number;
+  /** What that code means on this channel. */
+  encoding: Encoding;
   /** The bytes after any user data header. Parts are joined as bytes, since a character can span two. */
   data: Buffer;
   /** This part's bytes as text, with no NUL. */

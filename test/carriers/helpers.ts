@@ -6,10 +6,11 @@ import { openLine } from '../../core/carriers/line';
 import type { LineEvents } from '../../core/carriers/line-types';
 import { type SimulatorOptions, startSimulator } from '../../core/carriers/simulator/simulator';
 import { SMPP_FRAMING } from '../../core/carriers/smpp/pdu';
-import { channelSchema } from '../../core/domain/channel';
+import { channelSchema, type ProtocolName } from '../../core/domain/channel';
 import { splitText } from '../../core/domain/text';
 import type { Inbound, Receipt, Submit, SubmitResult } from '../../core/domain/wire';
 import { log } from '../../core/runtime/log';
+import { freeAddress } from '../support/free-port';
 import { until as waitFor } from '../support/until';
 
 log.level = 'silent';
@@ -26,7 +27,7 @@ afterEach(() => Promise.all(cleanups.splice(0).map((cleanup) => cleanup())));
 
 export const until = (condition: () => unknown) => waitFor(String(condition), condition);
 
-export const settingsOf = (settings: object = {}) =>
+export const settingsOf = (settings: object = {}): any =>
   channelSchema.parse({
     protocol: 'smpp',
     host: '127.0.0.1',
@@ -87,6 +88,37 @@ export async function boundLine(...parameters: Parameters<typeof watchLine>) {
 export async function connect(settings: object = {}, options: SimulatorOptions = {}, events: Partial<LineEvents> = {}) {
   const simulator = await simulate(options);
   return { simulator, ...(await boundLine(simulator.port, settings, events)) };
+}
+
+/** As `connect`, in any protocol. */
+export async function connectIn(
+  protocol: ProtocolName,
+  settings: object = {},
+  options: SimulatorOptions = {},
+  events: Partial<LineEvents> = {},
+) {
+  const listen = protocol === 'sgip' ? await freeAddress() : undefined;
+  const all = { protocol, account: '901234', ...(listen && { listen }), ...settings };
+  const connected = await connect(all, { protocol, callBack: listen, password: 'secret', ...options }, events);
+  return { ...connected, settings: all, listen: listen! };
+}
+
+/** Hex with spaces between its fields, numbers as single bytes, and buffers. */
+export const bytes = (...pieces: (string | number | Buffer)[]) =>
+  Buffer.concat(
+    pieces.map((piece) =>
+      typeof piece === 'string'
+        ? Buffer.from(piece.replaceAll(' ', ''), 'hex')
+        : Buffer.from(typeof piece === 'number' ? [piece] : piece),
+    ),
+  );
+export const text = (value: string, width = value.length) => Buffer.from(value.padEnd(width, '\0'), 'latin1');
+
+/** A packet put together by hand, with its length in front. */
+export function packet(...pieces: Parameters<typeof bytes>) {
+  const whole = bytes('00000000', ...pieces);
+  whole.writeUInt32BE(whole.length);
+  return whole;
 }
 
 /** A carrier that answers binds and unbinds, and leaves every other byte to the test. */

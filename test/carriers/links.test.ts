@@ -131,7 +131,7 @@ test('in a protocol with no keep-alive, a quiet link is renewed', async () => {
     (settings, events) => new PacedLine(settings, { ...smppProtocol(settings), keepAlive: undefined }, events),
   );
   await until(() => simulator.counters.binds >= 2);
-  expect(line.status().lastError?.message).toMatch(/renewed/);
+  expect(line.status()).toMatchObject({ links: 1, lastError: undefined });
 });
 
 test('links grow with the backlog to the maximum, and shrink to one', async () => {

@@ -11,11 +11,31 @@ test('the printed curl line delivers, and its workflow shows in the Temporal UI'
   const demo = await make.platform({ demo: true });
   const banner = await until('the banner', () => demo.log().includes('Ctrl-C') && demo.log());
   const { uiUrl } = demo.running().temporal;
-  for (const fact of ['carrier is simulated', demo.url, demo.key, uiUrl]) expect(banner).toContain(fact);
+  for (const fact of ['carriers are simulated', demo.url, demo.key, uiUrl]) expect(banner).toContain(fact);
 
   const [curl] = /curl .* -d .*/.exec(banner)!;
   const { id } = JSON.parse(execSync(curl, { encoding: 'utf8', stdio: 'pipe' }));
   await until('the delivery', async () => (await demo.call('GET', `/v1/messages/${id}`)).status === 'delivered');
+
+  // Mobile, Unicom, Telecom, Broadnet, a range that no table lists, and a number abroad.
+  const channels = {
+    '13900000002': 'china-mobile',
+    '18600000002': 'china-unicom',
+    '18900000002': 'china-telecom',
+    '19200000002': 'other-carriers',
+    '16000000002': 'other-carriers',
+    '+447400123456': 'other-carriers',
+  };
+  for (const [to, channel] of Object.entries(channels)) {
+    const sent = await demo.call('POST', '/v1/messages', { ...NOTICE, to });
+    await until(`the delivery to ${to}`, async () => {
+      expect(await demo.call('GET', `/v1/messages/${sent.id}`)).toMatchObject({
+        status: 'delivered',
+        attempts: [{ channel }],
+      });
+      return true;
+    });
+  }
   await until(
     'the workflow',
     async () => (await fetch(`${uiUrl}/api/v1/namespaces/default/workflows/message-${id}`)).ok,

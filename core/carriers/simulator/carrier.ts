@@ -1,4 +1,4 @@
-import type { Socket } from 'node:net';
+import net, { type Socket } from 'node:net';
 import { splitText } from '../../domain/text';
 import type { BindAnswer, Face } from './face';
 import { completeFate, Fates } from './fate';
@@ -11,6 +11,7 @@ import type { LoggedSubmit, Script, Simulator, SimulatorCounters, SimulatorOptio
 const LATE_RECEIPT_MS = 5000;
 /** The wait before something that the sender could not store is offered again. */
 const RETRY_MS = 500;
+const REDIAL_MS = 200;
 
 /** How the simulated carrier behaves, in any protocol. */
 export class SimulatedCarrier implements SessionHost {
@@ -27,8 +28,14 @@ export class SimulatedCarrier implements SessionHost {
   readonly sessions = new Set<Session>();
   readonly fates: Fates;
   script: Script | undefined;
+  /** No connection is made, in either direction. */
+  isCut = false;
 
   private readonly mailboxes = new Map<string, Mailbox>();
+  /** The accounts that are being called back, or were a moment ago. */
+  private readonly calling = new Set<string>();
+  /** Those that came in the clear, to call back with. */
+  private readonly passwords = new Map<string, string>();
   private readonly timers = new Set<NodeJS.Timeout>();
   private lastAccount: string | undefined;
   /** Inbound messages sent before any account was known. */
@@ -45,17 +52,22 @@ export class SimulatedCarrier implements SessionHost {
     this.fates = new Fates(options.seed ?? 1, faultsSchema.parse(options.faults ?? {}));
   }
 
+  get idleCloseMs(): number | undefined {
+    return this.fates.faults.idleCloseMs;
+  }
+
   serve(socket: Socket): void {
     this.sessions.add(new Session(socket, this));
   }
 
   admit(bind: Bind): Binding | BindAnswer {
     const { account, role } = bind;
-    const known = this.options.account === undefined || this.options.account === account;
-    if (!known || (this.options.password !== undefined && !bind.hasPassword(this.options.password))) {
+    const refusal = this.refusalOf(bind);
+    if (refusal) {
       this.options.onEvent?.({ type: 'bindRefused', account });
-      return known ? 'wrongPassword' : 'wrongAccount';
+      return refusal;
     }
+    if (bind.password !== undefined) this.passwords.set(account, bind.password);
     this.counters.binds++;
     this.counters.links++;
     this.lastAccount = account;
@@ -66,11 +78,12 @@ export class SimulatedCarrier implements SessionHost {
   }
 
   onSubmit(session: Session, { account, mailbox }: Binding, { part, wantsReceipt }: Submission, frame: Buffer): void {
-    const { idSpelling, latencyMs, receiptDelayMs = 0, lateReceiptMs = LATE_RECEIPT_MS } = this.fates.faults;
+    const idSpelling = this.face.idOf ? undefined : this.fates.faults.idSpelling;
+    const { latencyMs, receiptDelayMs = 0, lateReceiptMs = LATE_RECEIPT_MS } = this.fates.faults;
     const scripted = this.script?.(part);
     const fate = scripted ? completeFate(scripted) : this.fates.draw(part.to);
     const serial = ++this.lastId;
-    const id = serial.toString(idSpelling === 'hex_to_dec' ? 16 : 10);
+    const id = this.face.idOf?.(serial, frame) ?? serial.toString(idSpelling === 'hex_to_dec' ? 16 : 10);
 
     this.counters.submits++;
     if (this.options.keepLog !== false || this.options.onEvent) {
@@ -101,6 +114,7 @@ export class SimulatedCarrier implements SessionHost {
 
   onClosed(session: Session): void {
     this.sessions.delete(session);
+    if (session.call) return this.redial(session.call);
     if (!session.binding) return;
     this.counters.links--;
     this.options.onEvent?.({ type: 'closed', account: session.binding.account });
@@ -116,8 +130,9 @@ export class SimulatedCarrier implements SessionHost {
     for (const [mailbox, letter] of held) mailbox.post(letter);
   }
 
-  sendInbound({ from, to, text, account = this.lastAccount }: Parameters<Simulator['sendInbound']>[0]): void {
-    const { encoding, parts } = splitText(text, 'gsm');
+  sendInbound(message: Parameters<Simulator['sendInbound']>[0]): void {
+    const { from, to, text, account = this.lastAccount, alphabet = this.face.alphabet } = message;
+    const { encoding, parts } = splitText(text, alphabet);
     const reference = ++this.inboundReference & 0xff;
     parts.forEach((data, index) => {
       const concat = parts.length > 1 ? { reference, total: parts.length, number: index + 1 } : undefined;
@@ -130,6 +145,38 @@ export class SimulatedCarrier implements SessionHost {
   cancelTimers(): void {
     for (const timer of this.timers) clearTimeout(timer);
     this.timers.clear();
+  }
+
+  private refusalOf(bind: Bind): BindAnswer | undefined {
+    const { account, password, maxLinks = Infinity } = this.options;
+    if (bind.wrongVersion) return 'wrongVersion';
+    if (account !== undefined && account !== bind.account) return 'wrongAccount';
+    if (password !== undefined && !bind.hasPassword(password)) return 'wrongPassword';
+    return this.counters.links >= maxLinks ? 'alreadyBound' : undefined;
+  }
+
+  /** Like a real gateway, it calls only when it has something to deliver. */
+  private callBack(account: string): void {
+    const { callBack } = this.options;
+    if (!callBack || !this.face.callBack || this.calling.has(account)) return;
+    this.calling.add(account);
+    const call: Binding = { account, role: 'receive', mailbox: this.mailbox(account) };
+    if (this.isCut) return this.redial(call);
+    const session = new Session(net.connect(callBack.port, callBack.host), this, call);
+    this.sessions.add(session);
+    const login = this.face.callBack(
+      callBack.account ?? account,
+      callBack.password ?? this.passwords.get(account) ?? '',
+    );
+    this.face.stamp(login, 0);
+    session.send(login);
+  }
+
+  private redial({ account, mailbox }: Binding): void {
+    this.after(REDIAL_MS, () => {
+      this.calling.delete(account);
+      mailbox.deliver();
+    });
   }
 
   private record(submit: LoggedSubmit): void {
@@ -147,7 +194,7 @@ export class SimulatedCarrier implements SessionHost {
   }
 
   private mailbox(account: string): Mailbox {
-    const mailbox = this.mailboxes.get(account) ?? new Mailbox();
+    const mailbox = this.mailboxes.get(account) ?? new Mailbox(() => this.callBack(account));
     this.mailboxes.set(account, mailbox);
     return mailbox;
   }

@@ -19,19 +19,35 @@ export interface SubmittedPart extends Part {
 
 /** What one frame from a sender means. */
 export type Request =
-  | { kind: 'bind'; role: Role; account: string; hasPassword(password: string): boolean }
+  /** `password` is there when it comes in the clear. */
+  | {
+      kind: 'bind';
+      role: Role;
+      account: string;
+      password?: string;
+      hasPassword(password: string): boolean;
+      wrongVersion?: boolean;
+    }
+  /** The answer to our own login, when we call back. */
+  | { kind: 'called'; accepted: boolean }
   | { kind: 'submit'; part: SubmittedPart; wantsReceipt: boolean }
   | { kind: 'acknowledgement'; sequence: number; stored: boolean }
   | { kind: 'unbind'; reply: Buffer }
   | { kind: 'other'; reply?: Buffer };
 
-export type BindAnswer = 'accepted' | 'wrongAccount' | 'wrongPassword' | 'alreadyBound';
+export type BindAnswer = 'accepted' | 'wrongAccount' | 'wrongPassword' | 'wrongVersion' | 'alreadyBound';
 /** `error` is a vague one. A number is sent as the protocol's result code. */
 export type SubmitAnswer = 'accepted' | 'throttled' | 'refused' | 'settings' | 'error' | 'notBound' | number;
 export type Delivery = 'delivered' | 'failed' | 'vacant';
 
 export interface Face {
   framing: Framing;
+  /** What texts from handsets come in. */
+  alphabet: Encoding;
+  /** A submit's id, where ids are bytes. Without it they are the serial number as text. */
+  idOf?(serial: number, submit: Buffer): string;
+  /** Our login, where receipts and inbound messages go on a connection that we open. */
+  callBack?(account: string, password: string): Buffer;
   /** Never throws: a frame may hold anything. */
   read(frame: Buffer): Request;
   answerBind(frame: Buffer, answer: BindAnswer): Buffer;

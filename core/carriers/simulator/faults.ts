@@ -34,10 +34,13 @@ export const faultsSchema = z.strictObject({
   receiptDelayMs: milliseconds.describe('Wait between a response and its receipt'),
   droppedLinks: share.describe('Share of submits that are taken, whereupon the link is closed with no response'),
   silentLinks: share.describe('Share of submits that are taken, whereupon the link stays open but goes silent'),
+  idleCloseMs: milliseconds.describe('Closes a link that has been quiet for this long, in either direction'),
   idSpelling: z
     .enum(['same', 'hex_to_dec', 'dec_to_hex'])
     .optional()
-    .describe('hex_to_dec gives hex ids in responses and decimal ones in receipts; dec_to_hex is the reverse'),
+    .describe(
+      'hex_to_dec gives hex ids in responses and decimal ones in receipts; dec_to_hex is the reverse. SMPP only',
+    ),
 });
 
 export type Faults = z.output<typeof faultsSchema>;

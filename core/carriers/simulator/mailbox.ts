@@ -17,6 +17,9 @@ export class Mailbox {
   private arrived: Letter[] = [];
   private leaving: Letter[] = [];
 
+  /** `onStranded` is called when letters wait and no link is there to take them. */
+  constructor(private readonly onStranded: () => void) {}
+
   post(letter: Letter): void {
     this.arrived.push(letter);
     this.deliver();
@@ -38,7 +41,7 @@ export class Mailbox {
   deliver(): void {
     while (this.arrived.length + this.leaving.length > 0) {
       const receiver = this.nextReceiver();
-      if (!receiver) return;
+      if (!receiver) return this.receivers.length === 0 ? this.onStranded() : undefined;
       if (this.leaving.length === 0) [this.leaving, this.arrived] = [this.arrived.reverse(), this.leaving];
       const letter = this.leaving.pop();
       if (letter) receiver.deliver(letter);

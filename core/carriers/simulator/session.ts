@@ -16,6 +16,7 @@ export interface Binding {
 /** What a session asks of its carrier. */
 export interface SessionHost {
   face: Face;
+  readonly idleCloseMs: number | undefined;
   admit(bind: Bind): Binding | BindAnswer;
   onSubmit(session: Session, binding: Binding, submission: Submission, frame: Buffer): void;
   onAcknowledged(letter: Letter, stored: boolean, mailbox: Mailbox): void;
@@ -24,6 +25,8 @@ export interface SessionHost {
 
 /** Receipts and inbound messages that one link may have unacknowledged. */
 const DELIVERY_WINDOW = 5000;
+/** With no heartbeat, only the caller can find that a call has gone silent. */
+const CALL_PATIENCE_MS = 1000;
 
 /** One link, as the simulated carrier sees it. */
 export class Session implements Receiver {
@@ -33,18 +36,23 @@ export class Session implements Receiver {
   private readonly unacknowledged = new Map<number, Letter>();
   private sequence = 0;
   private silent = false;
+  private timer: NodeJS.Timeout | undefined;
 
+  /** `call` is what the link is for, when the carrier opened it. */
   constructor(
     socket: Socket,
     private readonly host: SessionHost,
+    readonly call?: Binding,
   ) {
     this.connection = new Connection(socket, host.face.framing, {
       onFrame: (frame) => this.handle(frame),
       onRead: () => {
         this.binding?.mailbox.deliver();
         this.connection.flush();
+        if (!this.silent) this.dropAfter(host.idleCloseMs);
       },
       onClose: () => {
+        clearTimeout(this.timer);
         this.binding?.mailbox.detach(this, [...this.unacknowledged.values()]);
         host.onClosed(this);
       },
@@ -68,10 +76,16 @@ export class Session implements Receiver {
   /** From now on nothing is heard or said, as when a network loses every packet. */
   silence(): void {
     this.silent = true;
+    this.dropAfter(this.call && CALL_PATIENCE_MS);
   }
 
   drop(): void {
     this.connection.destroy('dropped');
+  }
+
+  private dropAfter(delayMs: number | undefined): void {
+    clearTimeout(this.timer);
+    if (delayMs) this.timer = setTimeout(() => this.drop(), delayMs).unref();
   }
 
   private handle(frame: Buffer): void {
@@ -81,6 +95,11 @@ export class Session implements Receiver {
     switch (request.kind) {
       case 'bind':
         return this.bind(request, frame);
+      case 'called':
+        if (!this.call || binding) return;
+        if (!request.accepted) return this.drop();
+        this.binding = this.call;
+        return this.call.mailbox.attach(this);
       case 'submit':
         if (!binding || binding.role === 'receive') return this.send(host.face.answerSubmit(frame, 'notBound', ''));
         return host.onSubmit(this, binding, request, frame);

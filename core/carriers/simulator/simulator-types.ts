@@ -1,10 +1,12 @@
 import type { z } from 'zod';
+import type { ProtocolName } from '../../domain/channel';
+import type { Alphabet } from '../../domain/text';
 import type { Role } from '../protocol';
 import type { SubmittedPart } from './face';
 import type { Fate } from './fate';
 import type { faultsSchema } from './faults';
 
-/** One submit as the carrier saw it. `to` is as the wire has it: digits, with the country code and no plus. */
+/** One submit as the carrier saw it. `to` is digits, with the country code and no plus. */
 export interface LoggedSubmit extends SubmittedPart {
   /** Epoch ms, with a fraction. */
   at: number;
@@ -24,6 +26,12 @@ export type SimulatorEvent =
   | { type: 'submit'; submit: LoggedSubmit };
 
 export interface SimulatorOptions {
+  /** SMPP unless given. */
+  protocol?: ProtocolName;
+  /** Where SGIP's reports and inbound messages go, by default under the sender's own login. Without it they wait. */
+  callBack?: { host: string; port: number; account?: string; password?: string };
+  /** Binds beyond this many are refused. */
+  maxLinks?: number;
   /** 127.0.0.1 unless given. */
   host?: string;
   /** A free one unless given. */
@@ -74,6 +82,6 @@ export interface Simulator {
   holdReceipts(): void;
   releaseReceipts(): void;
   /** A text from a handset, to `account` or else to whichever was bound last. */
-  sendInbound(message: { from: string; to: string; text: string; account?: string }): void;
+  sendInbound(message: { from: string; to: string; text: string; account?: string; alphabet?: Alphabet }): void;
   stop(): Promise<void>;
 }

@@ -3,26 +3,35 @@ import { once } from 'node:events';
 import net from 'node:net';
 import tls from 'node:tls';
 import { SimulatedCarrier } from './carrier';
+import { cmppFace } from './cmpp-face';
+import type { Face } from './face';
 import { faultsSchema } from './faults';
 import { numberKey } from './handsets';
+import { sgipFace } from './sgip-face';
 import type { Simulator, SimulatorOptions } from './simulator-types';
+import { smgpFace } from './smgp-face';
 import { smppFace } from './smpp-face';
 
 export type { Fate } from './fate';
 export { type Faults, faultsSchema } from './faults';
 export type { LoggedSubmit, Script, Simulator, SimulatorEvent, SimulatorOptions } from './simulator-types';
 
+export function faceOf({ protocol = 'smpp', password }: SimulatorOptions): Face {
+  if (protocol === 'smpp') return smppFace;
+  if (protocol === 'sgip') return sgipFace;
+  return protocol === 'smgp' ? smgpFace(password) : cmppFace(protocol, password);
+}
+
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
-  const carrier = new SimulatedCarrier(smppFace, options);
+  const carrier = new SimulatedCarrier(faceOf(options), options);
   const serve = (socket: net.Socket): void => carrier.serve(socket);
   const server = options.tls ? tls.createServer(options.tls, serve) : net.createServer(serve);
 
   // The port stays open during a cut, so that nothing else can take it. These include unfinished TLS handshakes.
   const sockets = new Set<net.Socket>();
-  let isCut = false;
   server.on('connection', (socket: net.Socket) => {
     sockets.add(socket.on('close', () => sockets.delete(socket)));
-    if (isCut) socket.destroy();
+    if (carrier.isCut) socket.destroy();
   });
   const dropLinks = (): void => {
     for (const session of carrier.sessions) session.drop();
@@ -50,11 +59,11 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
       for (const session of carrier.sessions) session.silence();
     },
     cut() {
-      isCut = true;
+      carrier.isCut = true;
       dropLinks();
     },
     restore() {
-      isCut = false;
+      carrier.isCut = false;
     },
     holdReceipts: () => carrier.holdReceipts(),
     releaseReceipts: () => carrier.releaseReceipts(),

@@ -11,6 +11,7 @@ const STATUSES: Record<BindAnswer | Exclude<SubmitAnswer, number>, number> = {
   accepted: status('OK'),
   wrongAccount: status('INVSYSID'),
   wrongPassword: status('INVPASWD'),
+  wrongVersion: status('BINDFAIL'),
   alreadyBound: status('ALYBND'),
   throttled: status('THROTTLED'),
   refused: status('INVDSTADR'),
@@ -100,6 +101,7 @@ function deliver(from: string, to: string, esmClass: number, coding: number, dat
 
 export const smppFace: Face = {
   framing: SMPP_FRAMING,
+  alphabet: 'gsm',
   read,
   stamp,
   answerBind: (frame, answer) =>

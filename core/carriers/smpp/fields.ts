@@ -10,6 +10,8 @@ export const DATA_CODINGS: Record<Encoding, number> = {
   gsm: ENCODING.SMSC_DEFAULT,
   ascii: ENCODING.ASCII,
   ucs2: ENCODING.UCS2,
+  // SMPP has no code for it, so no channel can choose it. Gateways in China borrow CMPP's.
+  gbk: 15,
 };
 
 /** What 0 means is the carrier's choice. From 0x10 up the groups of GSM 03.38, section 4, apply. */

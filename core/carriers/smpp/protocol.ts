@@ -1,15 +1,16 @@
 // SMPP 3.4, from the side of the sender.
 import type { ChannelSettings } from '../../domain/channel';
 import type { Priority } from '../../domain/names';
-import { decodeText } from '../../domain/text';
 import type { Inbound, Submit } from '../../domain/wire';
 import type { Packet, Protocol, Role } from '../protocol';
-import { withHeader } from '../user-data';
+import { printable } from '../receipt-text';
+import { resultReader } from '../results';
+import { inboundOf, withHeader } from '../user-data';
 import { DATA_CODINGS, encodingOf, senderAddress, userDataOf, writeValidity } from './fields';
 import { type Command, ESM_CLASS, NPI, REGISTERED_DELIVERY, sessionPdu, status, TON } from './library';
 import { bodyOf, type Fields, type Pdu, readPdu, SMPP_FRAMING, stamp, writeNack, writePdu, writeResponse } from './pdu';
-import { printable, readReceipt } from './receipt';
-import { bindRefusal, NOT_BOUND, spellStatus, submitMeanings } from './results';
+import { readReceipt } from './receipt';
+import { bindRefusal, NOT_BOUND, spellStatus, SUBMIT_CODES } from './results';
 
 const VERSION = 0x34;
 const BINDS: Record<Role, Command> = { both: 'bind_transceiver', send: 'bind_transmitter', receive: 'bind_receiver' };
@@ -23,7 +24,7 @@ const OTHER: Packet = { kind: 'other' };
 
 export function smppProtocol(settings: Extract<ChannelSettings, { protocol: 'smpp' }>): Protocol {
   const sender = senderAddress(settings.sender);
-  const meanings = submitMeanings(settings.resultCodes);
+  const resultOf = resultReader(SUBMIT_CODES, settings.resultCodes, spellStatus);
 
   function writeSubmit(submit: Submit): Buffer {
     const sar = settings.longMessages === 'sar' ? submit.concat : undefined;
@@ -51,29 +52,17 @@ export function smppProtocol(settings: Extract<ChannelSettings, { protocol: 'smp
   }
 
   function readResult({ command, status: code, sequence, fields }: Pdu): Packet {
-    if (code === 0 && command === 'submit_sm_resp') {
-      const id = printable(fields.message_id ?? '').trim();
-      // Without an id the part is where a lost response leaves it: only its recipient can lead a receipt to it.
-      return { kind: 'result', sequence, result: id ? { kind: 'accepted', id } : { kind: 'unknown' } };
-    }
-    const kind = meanings.get(code) ?? 'unknown';
-    const rebind = code === NOT_BOUND && kind === 'throttled';
-    return { kind: 'result', sequence, result: { kind, code: spellStatus(code) }, rebind };
+    const emptyNack = code === 0 && command === 'generic_nack';
+    const result = emptyNack
+      ? { kind: 'unknown' as const, code: spellStatus(code) }
+      : resultOf(code, printable(fields.message_id ?? '').trim());
+    return { kind: 'result', sequence, result, rebind: code === NOT_BOUND && result.kind === 'throttled' };
   }
 
   function readInbound(fields: Fields): Inbound {
-    const { data, concat } = userDataOf(fields);
     const coding = fields.data_coding ?? 0;
-    const text = decodeText(data, encodingOf(coding, settings.alphabet));
-    return {
-      from: printable(fields.source_addr ?? ''),
-      to: printable(fields.destination_addr ?? ''),
-      coding,
-      data,
-      // Half of a surrogate pair, left by a cut between parts, is no more storable than a NUL.
-      text: text.replaceAll('\0', '').replace(/\p{Surrogate}/gu, '\ufffd'),
-      concat,
-    };
+    const addresses = { from: printable(fields.source_addr ?? ''), to: printable(fields.destination_addr ?? '') };
+    return inboundOf(addresses, coding, encodingOf(coding, settings.alphabet), userDataOf(fields));
   }
 
   function readDelivery(fields: Fields, frame: Buffer): Packet {

@@ -1,6 +1,7 @@
 // Receipts have no fixed layout: the specification gives only an example, and every carrier varies it.
 import { decodeText } from '../../domain/text';
-import type { Receipt, ReceiptState } from '../../domain/wire';
+import type { Receipt } from '../../domain/wire';
+import { printable, readLabels, stateOf } from '../receipt-text';
 import { userDataOf } from './fields';
 import { ESM_CLASS } from './library';
 import type { Fields } from './pdu';
@@ -18,38 +19,6 @@ const STATE_WORDS = [
   'REJECTD',
 ];
 
-const WORDS: [ReceiptState, string[]][] = [
-  ['delivered', ['DELIVRD', 'DELIVERED']],
-  ['failed', ['EXPIRED', 'DELETED', 'UNDELIV', 'UNDELIVERABLE', 'UNDELIVERED', 'REJECTD', 'REJECTED', 'FAILED']],
-  // ACCEPTD is final in the specification, but carriers send it as a first notice.
-  ['intermediate', ['SCHEDULED', 'ENROUTE', 'ACCEPTD', 'ACCEPTED', 'BUFFRED', 'BUFFERED']],
-  ['unknown', ['UNKNOWN']],
-];
-const STATES = new Map(WORDS.flatMap(([state, words]) => words.map((word) => [word, state] as const)));
-const stateOf = (word: string | undefined): ReceiptState | undefined => STATES.get(word?.toUpperCase() ?? '');
-
-/** What follows this label is the customer's text, which may imitate any field. */
-const TEXT_LABEL = /(?:^|[^\w])text:/i;
-// A value may follow its label after a space, so long as it is not the next label.
-const labelled = (label: string): RegExp => new RegExp(`(?:^|[^\\w])${label}:(?:([!-~]+)| +([!-9;-~]+)(?![!-~]))`, 'i');
-const ID = labelled('id');
-const STAT = labelled('stat');
-const ERR = labelled('err');
-
-function valueOf(text: string, label: RegExp): string | undefined {
-  const match = label.exec(text);
-  return match?.[1] ?? match?.[2];
-}
-
-/** PostgreSQL takes no NUL, and a terminal should get no control characters. */
-export function printable(text: string): string {
-  if (!/[^ -~]/.test(text)) return text;
-  return text.replace(/[^ -~]/g, (character) => {
-    const code = character.charCodeAt(0);
-    return code > 0xff ? `\\u${code.toString(16).padStart(4, '0')}` : `\\x${code.toString(16).padStart(2, '0')}`;
-  });
-}
-
 /** The data_coding of a receipt is often that of its message, so only the bytes can tell whether it is UCS-2. */
 function textOf(fields: Fields): string {
   const { data } = userDataOf(fields);
@@ -60,10 +29,9 @@ function textOf(fields: Fields): string {
 /** `sender` is our own address, which some carriers put where the handset's belongs. */
 export function readReceipt(fields: Fields, sender: string): Receipt {
   const text = textOf(fields);
-  const textAt = text.search(TEXT_LABEL);
-  const head = textAt < 0 ? text : text.slice(0, textAt);
+  const labels = readLabels(text);
 
-  const textWord = valueOf(head, STAT) ?? head.split(' ').find((word) => STATES.has(word));
+  const textWord = labels.stat;
   const tlvWord = fields.message_state === undefined ? undefined : STATE_WORDS[fields.message_state];
   const textState = stateOf(textWord);
   const tlvState = stateOf(tlvWord);
@@ -82,11 +50,11 @@ export function readReceipt(fields: Fields, sender: string): Receipt {
   const recipient = fields.source_addr === sender ? fields.destination_addr : fields.source_addr;
   const receipt: Receipt = {
     id: id || undefined,
-    textId: valueOf(head, ID),
+    textId: labels.id,
     recipient: recipient && recipient !== sender ? printable(recipient) : undefined,
     state: state === 'failed' && !final ? 'intermediate' : state,
     stat: conflict ? tlvWord : (textWord ?? tlvWord),
-    error: valueOf(head, ERR) ?? networkError?.toString(),
+    error: labels.err ?? networkError?.toString(),
     raw: text ? raw : raw.trimStart(),
   };
   if (conflict) receipt.conflict = true;
