@@ -193,7 +193,7 @@ describe('the repeat window', () => {
     expect(channel.handset(same.to)).toEqual([second.text]);
   });
 
-  test.failing('lets a message that was canceled after a failed attempt be sent again', async () => {
+  test('lets a message that was canceled after a failed attempt be sent again', async () => {
     const same = await notice({ resend: { every: '1h' } });
     const first = await scenario.send({ ...same, script: [{ delivery: 'failed' }] });
     await scenario.untilMessage(first.id, { waitingFor: 'resend' });

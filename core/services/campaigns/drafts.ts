@@ -168,7 +168,9 @@ export const followUpSchema = z
     ...campaignFields,
   })
   .partial({ name: true, category: true })
-  .superRefine((input, context) => input.text != null && requireOneWording(input, context));
+  .superRefine((input, context) => {
+    if (input.text != null) requireOneWording(input, context);
+  });
 
 /** Makes a draft from some rows of a campaign that has ended. What is left out is as in that one, but for its schedule. */
 export async function followUp(
