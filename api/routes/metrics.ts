@@ -5,7 +5,7 @@ import { STATUSES } from '../../core/domain/message';
 import { PRIORITIES } from '../../core/domain/names';
 import type { Core } from '../../core/services/core';
 import { readOpenAlerts } from '../../core/store/alerts';
-import { raiseCounters, readResendTotal, readWaiting } from '../../core/store/metrics';
+import { raiseCounters, readWaiting } from '../../core/store/metrics';
 import { readTotals } from '../../core/store/tallies';
 import { channelStatusSchema, readChannelStatuses } from '../channel-view';
 import { route } from '../route';
@@ -13,14 +13,13 @@ import { route } from '../route';
 /** Made afresh for each scrape, so that a removed channel leaves nothing behind. */
 async function readPlatformMetrics(core: Core): Promise<Registry> {
   await core.cache.refresh();
-  const [totals, channels, alerts, resends, waiting] = await Promise.all([
+  const [totals, channels, alerts, waiting] = await Promise.all([
     readTotals(core.db),
     readChannelStatuses(core),
     readOpenAlerts(core.db),
-    readResendTotal(core.slowDb),
     readWaiting(core.slowDb),
   ]);
-  const { messages: accepted, parts, byStatus, unstarted } = totals;
+  const { messages: accepted, parts, resends, byStatus, unstarted } = totals;
   const counted = await raiseCounters(core.db, { accepted, delivered: byStatus.delivered, parts, resends });
 
   const registry = new Registry();

@@ -1,9 +1,12 @@
 import type { BulkAction } from '../domain/bulk-actions';
+import { isFinal } from '../domain/message';
 import { narrow, type MessageFilter } from '../domain/message-filter';
 import { newId } from '../domain/message-id';
 import { audit } from '../store/audit';
+import { readWholeMessages } from '../store/messages';
 import { findIds, keepMatching } from '../store/search';
 import type { Core } from './core';
+import { updateCarriers } from './follow-carriers';
 
 /** A page's locks are held for some tens of milliseconds, which is as long as a receipt or a claim waits for them. */
 const CHANGE_PAGE = 500;
@@ -27,6 +30,15 @@ export async function* changeMatches(core: Core, action: BulkAction, filter: Mes
       const matching = await keepMatching(changes.tx, narrowed, ids);
       const messages = locked.filter(({ id }) => matching.has(id));
       for (const message of messages) action.apply(message, changes.rules.categoryOf(message), changes.now);
+      // The prefix table may have changed while a message lay failed.
+      const alive = await readWholeMessages(
+        changes.tx,
+        messages.flatMap((message) => (isFinal(message) ? [] : message.id)),
+      );
+      await updateCarriers(
+        changes,
+        alive.map(({ message, content }) => ({ id: message.id, to: content.to })),
+      );
       return messages.map(({ id }) => id);
     });
   }

@@ -7,11 +7,24 @@ import {
   readCarrierChanges,
   type Addressed,
 } from '../store/carrier-changes';
+import type { MessageChanges } from '../store/message-changes';
 import { readNumberFacts } from '../store/numbers';
 import type { Core } from './core';
 
 const PAGE = 1000;
 const UNFINISHED: readonly Status[] = ['queued', 'scheduled', 'sent'];
+
+/** Looks up the carriers of locked messages afresh. Under the locks, or a slow caller could undo a newer override. */
+export async function updateCarriers(changes: MessageChanges, addressed: { id: string; to: string }[]): Promise<void> {
+  const facts = await readNumberFacts(
+    changes.tx,
+    addressed.map(({ to }) => to),
+  );
+  for (const { id, to } of addressed) {
+    const message = changes.get(id);
+    if (message && !isFinal(message)) message.carrier = facts.get(to)?.carrier ?? changes.rules.carrierOf(to);
+  }
+}
 
 /** Gives unfinished messages the carrier that an override or the prefix table now names. */
 export class CarrierFollower {
@@ -57,15 +70,7 @@ export class CarrierFollower {
       const page = stale.slice(from, from + PAGE);
       await this.core.changeMessages(async (changes) => {
         await changes.lock(page.map(({ id }) => id));
-        // Read under the locks, or a slow worker could undo a newer override.
-        const facts = await readNumberFacts(
-          changes.tx,
-          page.map(({ to }) => to),
-        );
-        for (const { id, to } of page) {
-          const message = changes.get(id);
-          if (message && !isFinal(message)) message.carrier = facts.get(to)?.carrier ?? changes.rules.carrierOf(to);
-        }
+        await updateCarriers(changes, page);
       });
     }
   }

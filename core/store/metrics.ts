@@ -1,10 +1,5 @@
 import type { Queryable } from './database';
 
-export async function readResendTotal(db: Queryable): Promise<number> {
-  const [row] = await db.query<{ resends: number }>('SELECT coalesce(sum(resends), 0)::float8 AS resends FROM tallies');
-  return row?.resends ?? 0;
-}
-
 /** The attempts that are due, on a channel or not. */
 export function readWaiting(db: Queryable): Promise<{ rank: number; waiting: number }[]> {
   return db.query('SELECT rank, count(*)::int AS waiting FROM pool WHERE due_at <= now() GROUP BY rank');

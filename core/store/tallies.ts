@@ -38,9 +38,10 @@ export async function foldTallies(db: Database): Promise<void> {
   await db.transaction(async (tx) => {
     if (!(await tryLock(tx, 'tallies'))) return;
     tx.send(`WITH moved AS (DELETE FROM tally_changes RETURNING *), totals AS (
-      INSERT INTO tally_totals AS t SELECT status, sum(messages), sum(parts), sum(unstarted) FROM moved GROUP BY status
+      INSERT INTO tally_totals AS t
+      SELECT status, sum(messages), sum(parts), sum(resends), sum(unstarted) FROM moved GROUP BY status
       ON CONFLICT (status) DO UPDATE SET messages = t.messages + excluded.messages, parts = t.parts + excluded.parts,
-        unstarted = t.unstarted + excluded.unstarted
+        resends = t.resends + excluded.resends, unstarted = t.unstarted + excluded.unstarted
     )
     INSERT INTO tally_hours AS t
     SELECT hour, category, client, campaign, carrier, channel, status, cause,
@@ -56,6 +57,7 @@ export interface Totals {
   byStatus: Record<Status, number>;
   messages: number;
   parts: number;
+  resends: number;
   /** Messages whose workflow has not started. */
   unstarted: number;
 }
@@ -63,19 +65,21 @@ export interface Totals {
 /** Over all time, from a handful of rows. */
 export async function readTotals(db: Queryable): Promise<Totals> {
   const rows = await db.query<{ status: Status } & Omit<Totals, 'byStatus'>>(
-    `SELECT status, sum(messages)::float8 AS messages, sum(parts)::float8 AS parts, sum(unstarted)::float8 AS unstarted
+    `SELECT status, sum(messages)::float8 AS messages, sum(parts)::float8 AS parts,
+      sum(resends)::float8 AS resends, sum(unstarted)::float8 AS unstarted
     FROM (
-      SELECT status, messages, parts, unstarted FROM tally_totals
-      UNION ALL SELECT status, messages, parts, unstarted FROM tally_changes
+      SELECT status, messages, parts, resends, unstarted FROM tally_totals
+      UNION ALL SELECT status, messages, parts, resends, unstarted FROM tally_changes
     ) AS together GROUP BY status`,
     [],
   );
-  const sum = (amount: 'messages' | 'parts' | 'unstarted', status?: Status): number =>
+  const sum = (amount: Exclude<keyof Totals, 'byStatus'>, status?: Status): number =>
     rows.reduce((total, row) => total + (!status || row.status === status ? row[amount] : 0), 0);
   return {
     byStatus: Object.fromEntries(STATUSES.map((status) => [status, sum('messages', status)])) as Totals['byStatus'],
     messages: sum('messages'),
     parts: sum('parts'),
+    resends: sum('resends'),
     unstarted: sum('unstarted'),
   };
 }

@@ -221,3 +221,15 @@ test('a number that waits for want of a prefix goes once the prefix is added', a
   await call('PUT', '/v1/prefixes/198', { carrier: 'mobile' });
   await scenario.untilStatus(id, 'delivered', 5000);
 });
+
+test('a message that failed for want of a prefix goes when it is sent again after the prefix is added', async () => {
+  await addChannels({ carriers: ['mobile'] });
+  await call('DELETE', '/v1/prefixes/197');
+  const category = await scenario.addCategory();
+  const expiresAt = new Date(Date.now() + 1500).toISOString();
+  const { id } = await scenario.send({ category, to: '+8619700009001', expiresAt });
+  await scenario.untilStatus(id, 'failed');
+  await call('PUT', '/v1/prefixes/197', { carrier: 'mobile' });
+  expect(await call('POST', '/v1/messages/retry', { category })).toMatchObject({ count: 1 });
+  await scenario.untilStatus(id, 'delivered');
+});

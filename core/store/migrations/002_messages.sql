@@ -145,6 +145,7 @@ CREATE TABLE tally_totals (
   status text PRIMARY KEY,
   messages bigint NOT NULL,
   parts bigint NOT NULL,
+  resends bigint NOT NULL,
   unstarted bigint NOT NULL
 ) WITH (fillfactor = 30);
 
