@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { recordResult, type Claim } from '../../core/domain/attempt';
+import { recordResult } from '../../core/domain/attempt';
 import type { HeardReceipt } from '../../core/domain/matching';
 import { idKey } from '../../core/domain/receipt-ids';
-import type { SubmitResult } from '../../core/domain/wire';
 import { GroupCommit } from '../../core/runtime/group-commit';
 import { log } from '../../core/runtime/log';
 import { Loop } from '../../core/runtime/loop';
@@ -13,22 +12,32 @@ import { DatabaseUnavailable } from '../../core/store/database';
 import { addInboundParts, type HeardInbound } from '../../core/store/inbound';
 import type { MessageChanges } from '../../core/store/message-changes';
 import { readDueUnmatched, storeUnmatched } from '../../core/store/unmatched-receipts';
-
-interface Answer {
-  claim: Claim;
-  result: SubmitResult;
-  channel: string;
-  account: number;
-  to: string;
-}
+import { LateAnswers, type Answer } from './late-answers';
 
 export type WireEvent = { answer?: Answer; receipt?: HeardReceipt; inbound?: HeardInbound };
 
 const RETRY_MS = 250;
 const SWEEP_PAGE = 500;
 
-/** Returns how many receipts found no part. */
-async function recordAll(changes: MessageChanges, events: WireEvent[]): Promise<number> {
+/** A group of so many events is part of a burst. */
+const BURST = 100;
+const LATE_PAGE = 2000;
+
+interface Recorded {
+  /** The messages whose rows now hold all their answers. */
+  copied: string[];
+  /** Acceptances that their messages' rows do not hold yet. */
+  uncopied: Answer[];
+  unmatched: number;
+}
+
+/** `overdue` are messages whose late answers are to be copied now, receipt or not. */
+async function recordAll(
+  changes: MessageChanges,
+  events: WireEvent[],
+  late: LateAnswers,
+  overdue: string[],
+): Promise<Recorded> {
   const { tx, now } = changes;
   const answers: Answer[] = [];
   const receipts: HeardReceipt[] = [];
@@ -49,17 +58,23 @@ async function recordAll(changes: MessageChanges, events: WireEvent[]): Promise<
   addAcceptedParts(tx, accepted);
   addInboundParts(tx, inbound);
   const candidates = await findCandidates(changes, receipts);
-  await changes.lock([
-    ...answers.map(({ claim }) => claim.messageId),
+  const atOnce = events.length < BURST ? answers : answers.filter(({ result }) => result.kind !== 'accepted');
+  const locked = await changes.lock([
+    ...overdue,
+    ...atOnce.map(({ claim }) => claim.messageId),
     ...candidates.flat().map(({ messageId }) => messageId),
   ]);
-  for (const { claim, result } of answers) {
+  for (const message of locked) {
+    for (const { claim, result } of late.of(message.id)) recordResult(message, claim, result, now);
+  }
+  const uncopied = answers.filter(({ claim, result }) => {
     const message = changes.get(claim.messageId);
     if (message) recordResult(message, claim, result, now);
-  }
+    return !message;
+  });
   const unmatched = applyReceipts(changes, receipts, candidates);
   storeUnmatched(tx, unmatched);
-  return unmatched.length;
+  return { copied: [...overdue, ...locked.map(({ id }) => id)], uncopied, unmatched: unmatched.length };
 }
 
 /** Commits what a gateway's carriers say, in the order in which they said it. */
@@ -68,6 +83,13 @@ export class Recorder {
     this.#commit(events),
   );
   readonly #sweep: Loop;
+  readonly #late = new LateAnswers();
+  /** Under load each commit copies what is overdue. This does so once the load has passed. */
+  readonly #copying = new Loop('copying late answers', { everyMs: 500 }, async () => {
+    if (this.#late.due(Date.now(), 1).length === 0) return false;
+    await this.record({});
+    return true;
+  });
   #givingUp = false;
 
   constructor(private readonly core: Core) {
@@ -92,13 +114,25 @@ export class Recorder {
   /** What cannot be committed now is lost to this process: the parts count as unknown, and the receipts come again. */
   async close(): Promise<void> {
     this.#givingUp = true;
-    await Promise.all([this.drained(), this.#sweep.stop()]);
+    await Promise.all([this.drained(), this.#sweep.stop(), this.#copying.stop()]);
+    try {
+      while (this.#late.size > 0) await this.record({});
+    } catch (err) {
+      log.warn({ err }, "some carrier ids reach their messages' rows only with their receipts");
+    }
   }
 
   async #commit(events: WireEvent[]): Promise<void> {
     for (;;) {
       try {
-        const unmatched = await this.core.changeMessages((changes) => recordAll(changes, events));
+        const late = this.#late;
+        const now = Date.now();
+        const overdue = late.due(this.#givingUp ? Infinity : now, LATE_PAGE);
+        const { copied, uncopied, unmatched } = await this.core.changeMessages((changes) =>
+          recordAll(changes, events, late, overdue),
+        );
+        for (const id of copied) late.forget(id);
+        for (const answer of uncopied) late.add(answer, now);
         if (unmatched > 0) this.#sweep.wake();
         return;
       } catch (err) {

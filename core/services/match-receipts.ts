@@ -1,4 +1,4 @@
-import { recordReceipt, type PartPlace } from '../domain/attempt';
+import { recordReceipt, recordResult, type PartPlace } from '../domain/attempt';
 import { durationMs } from '../domain/duration';
 import {
   adoptReceipts,
@@ -10,10 +10,10 @@ import {
   type AcceptedPart,
   type HeardReceipt,
 } from '../domain/matching';
-import { submittedAt, type Attempt, type Message, type Part } from '../domain/message';
+import { isUnanswered, submittedAt, type Attempt, type Message, type Part } from '../domain/message';
 import { firstIdAt } from '../domain/message-id';
 import { numbersOf } from '../domain/phone';
-import { addAcceptedParts, findAcceptedParts } from '../store/accepted-parts';
+import { addAcceptedParts, findAcceptedParts, findIdsOf } from '../store/accepted-parts';
 import { markBacklog, readChannelStates } from '../store/channel-states';
 import { takeLock } from '../store/locks';
 import type { MessageChanges } from '../store/message-changes';
@@ -71,13 +71,27 @@ export function applyReceipts<Heard extends HeardReceipt>(
     const sentAt = submittedAt(attempt);
     const overdue =
       !attempt.timedOut && heard.receipt.at - sentAt >= changes.rules.categoryOf(message).receiptTimeoutMs;
-    if (recordReceipt(message, place, heard.receipt) && overdue) {
+    if (recordReceipt(message, place, heard.receipt, place.key) && overdue) {
       oldestOverdue.set(heard.account, Math.min(sentAt, oldestOverdue.get(heard.account) ?? Infinity));
     }
     return false;
   });
   for (const [account, sentAt] of oldestOverdue) markBacklog(changes.tx, account, sentAt, changes.now);
   return unmatched;
+}
+
+/** In a burst a row learns its parts' ids late, and after a crash only here. A part that has one must adopt no other. */
+async function copyIds(changes: MessageChanges, messages: Message[]): Promise<void> {
+  const claims = messages.flatMap((message) =>
+    message.progress.attempts.flatMap(({ channel, epoch, parts }, attempt) =>
+      parts.flatMap((part, index) =>
+        isUnanswered(part) ? { message, messageId: message.id, attempt, part: index, channel, epoch, at: part.at } : [],
+      ),
+    ),
+  );
+  for (const [claim, id] of await findIdsOf(changes.tx, claims)) {
+    recordResult(claim.message, claim, { kind: 'accepted', id }, changes.now);
+  }
 }
 
 /** Lets parts that have no id adopt the receipts that name their recipient. Returns the receipts that were taken. */
@@ -93,7 +107,7 @@ async function adopt(changes: MessageChanges, receipts: StoredReceipt[]): Promis
     readMessagesTo(tx, numbers, { fromId: firstIdAt(0), unanswered: true }),
     readChannelStates(tx),
   ]);
-  await changes.lock(found.map(({ message }) => message.id));
+  await copyIds(changes, await changes.lock(found.map(({ message }) => message.id)));
   const byNumber = groupBy(found, ({ to }) => to);
   // A response can only come to the gateway that wrote the part.
   const responseTimeoutMs = ({ channel, epoch }: Attempt): number | undefined =>

@@ -1,3 +1,4 @@
+import type { PartPlace } from '../domain/attempt';
 import type { AcceptedPart } from '../domain/matching';
 import type { Attempt } from '../domain/message';
 import type { Queryable, Transaction } from './database';
@@ -23,6 +24,23 @@ export async function findAcceptedParts(db: Queryable, keys: string[]): Promise<
     FROM accepted_parts WHERE key = ANY($1::text[])`,
     [keys],
   );
+}
+
+/** The ids on record for some parts, which are found by their channel and the time of their claim. */
+export async function findIdsOf<Place extends PartPlace & { channel: string; at: number }>(
+  db: Queryable,
+  places: Place[],
+): Promise<[Place, string][]> {
+  if (places.length === 0) return [];
+  const rows = await db.query<{ index: number; key: string }>(
+    `SELECT t.index::int - 1 AS index, found.key
+    FROM unnest($1::text[], $2::float8[], $3::uuid[], $4::int2[]) WITH ORDINALITY AS t (channel, at, id, part, index), LATERAL (
+      SELECT key FROM accepted_parts
+      WHERE channel = t.channel AND accepted_at = ${fromMs('t.at')} AND message_id = t.id AND part = t.part LIMIT 1
+    ) AS found`,
+    columns(places, 'channel', 'at', 'messageId', 'part'),
+  );
+  return rows.map(({ index, key }) => [places[index] as Place, key]);
 }
 
 /** The `count` attempts that a channel accepted around an instant: half on each side, where there are so many. */
