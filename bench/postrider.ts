@@ -28,7 +28,7 @@ export class Postrider {
   constructor(
     private readonly run: Run,
     private readonly dataDir: string,
-    private readonly running: RunningPlatform,
+    readonly running: RunningPlatform,
     private readonly key: string,
   ) {
     this.api = new ApiClient(running.url, key);

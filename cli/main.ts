@@ -5,6 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { ApiError } from './client';
 import { addCancel } from './commands/cancel';
 import { addChannel } from './commands/channel';
+import { addPipeline } from './commands/pipeline';
 import { addRoles } from './commands/roles';
 import { addSend } from './commands/send';
 import { settingsCommands } from './commands/settings';
@@ -31,7 +32,17 @@ const program = new Command('postrider')
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
 
-for (const add of [addUp, addSend, addStatus, addCancel, addChannel, ...settingsCommands, addSimulate, addRoles])
+for (const add of [
+  addUp,
+  addSend,
+  addStatus,
+  addCancel,
+  addChannel,
+  addPipeline,
+  ...settingsCommands,
+  addSimulate,
+  addRoles,
+])
   add(program);
 
 let wantsJson = false;

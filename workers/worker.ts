@@ -2,11 +2,14 @@ import type { WorkerOptions } from '@temporalio/worker';
 import { createCampaignActivities } from '../activities/campaign';
 import { createMessageActivities } from '../activities/message';
 import { createNumberReviewActivities } from '../activities/number-review';
+import { createRunActivities } from '../activities/pipeline';
+import { StepRunner } from '../activities/pipelines/step-runner';
 import type { Running, Settings } from '../core/runtime/settings';
 import { Core } from '../core/services/core';
 import { TASK_QUEUES } from '../workflows/contract';
 import { WORKFLOW_BUNDLE } from './bundle';
 import { startCampaignLoops } from './campaigns';
+import { startPipelines, stepWorker } from './pipelines';
 import { Relay } from './relay';
 import { keepReviewSchedule } from './review-schedule';
 import { Temporal } from './temporal';
@@ -27,18 +30,20 @@ export async function startWorker(settings: Settings): Promise<Running> {
     // How long a workflow waits for a worker that died, before it goes to another.
     stickyQueueScheduleToStartTimeout: '2s',
   };
+  const steps = new StepRunner(core);
   const temporal = new Temporal(settings.temporal, core.name, [
     { ...shared, taskQueue: TASK_QUEUES.urgent },
     { ...shared, taskQueue: TASK_QUEUES.messages },
     {
       ...shared,
       taskQueue: TASK_QUEUES.campaigns,
-      activities: createCampaignActivities(core),
+      activities: { ...createCampaignActivities(core), ...createRunActivities(core) },
       enableNonLocalActivities: true,
       maxCachedWorkflows: 50,
       maxConcurrentWorkflowTaskPolls: 2,
       maxConcurrentActivityTaskPolls: 2,
     },
+    stepWorker(steps),
     {
       taskQueue: TASK_QUEUES.upkeep,
       activities: createNumberReviewActivities(core),
@@ -49,13 +54,14 @@ export async function startWorker(settings: Settings): Promise<Running> {
     new Relay(core, temporal).loop,
     keepReviewSchedule(temporal, core.zone.name),
     ...startCampaignLoops(core, temporal),
+    ...startPipelines(core, temporal),
     ...startUpkeep(core),
   ];
 
   return {
     async stop() {
       await Promise.all(loops.map((loop) => loop.stop()));
-      await temporal.stop();
+      await Promise.all([temporal.stop(), steps.stop()]);
       await core.close();
     },
   };

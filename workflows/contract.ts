@@ -7,6 +7,8 @@ export const TASK_QUEUES = {
   /** High-priority messages and channels, which must not wait behind a bill run's timers. */
   urgent: 'postrider-urgent',
   campaigns: 'postrider-campaigns',
+  /** The steps of pipelines, whose workflows share the campaigns' queue. */
+  steps: 'postrider-steps',
   gateways: 'postrider-gateways',
   /** Long activities that look after the data. */
   upkeep: 'postrider-upkeep',
@@ -17,6 +19,8 @@ export const messageTaskQueue = (priority: Priority): string =>
 
 export const messageWorkflowId = (id: string): string => `message-${id}`;
 export const campaignWorkflowId = (id: string): string => `campaign-${id}`;
+export const runWorkflowId = (id: string, round: number): string => `run-${id}${round > 1 ? `-${round}` : ''}`;
+export const pipelineScheduleId = (name: string): string => `pipeline-${name}`;
 export const channelWorkflowId = (name: string): string => `channel-${name}`;
 
 /** The id of the monthly review's schedule, and the start of its workflows' ids. */

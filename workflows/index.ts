@@ -2,3 +2,4 @@ export { campaign } from './campaign';
 export { channel } from './channel';
 export { message } from './message';
 export { numberReview } from './number-review';
+export { pipelineRun, pipelineTick } from './pipeline';

@@ -11,6 +11,8 @@ import { messageRoutes } from './messages';
 import { metricRoutes } from './metrics';
 import { numberRoutes } from './numbers';
 import { recipientRoutes } from './recipients';
+import { pipelineRoutes } from './pipelines';
+import { runRoutes } from './runs';
 import { searchRoutes } from './search';
 import { settingRoutes } from './settings';
 import { statsRoutes } from './stats';
@@ -24,6 +26,8 @@ export const routes: Route[] = [
   ...templateRoutes,
   ...campaignRoutes,
   ...recipientRoutes,
+  ...pipelineRoutes,
+  ...runRoutes,
   ...numberRoutes,
   ...inboundRoutes,
   ...statsRoutes,

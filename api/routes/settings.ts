@@ -23,6 +23,7 @@ const WHAT: Record<SettingKind, string> = {
   'alert-rules': 'the alert thresholds and duty numbers, under the name `default`',
   holds: 'a hold, which stops the wire until it is removed',
   sources: 'a source: a PostgreSQL database for pipelines and queries',
+  pipelines: 'a pipeline: its steps, parameters and triggers',
 };
 
 type View = Record<string, unknown> & { name: string };

@@ -2,9 +2,10 @@ import type { Scenario } from '../scenario';
 import { batch } from './batch';
 import { latency } from './latency';
 import { overtake } from './overtake';
+import { pipeline } from './pipeline';
 import { protocols } from './protocols';
 import { rates } from './rates';
 import { single } from './single';
 import { window } from './window';
 
-export const SCENARIOS: Scenario[] = [batch, single, latency, overtake, rates, window, protocols];
+export const SCENARIOS: Scenario[] = [batch, single, latency, overtake, rates, window, protocols, pipeline];

@@ -21,6 +21,7 @@ import {
   type RunningPlatform,
 } from './data-dir';
 import { configureDemo, startDemoCarriers, TRIAL_MESSAGE, type DemoCarriers } from './demo';
+import { configureDemoPipeline } from './demo-pipeline';
 import { roleSpecs } from './roles';
 
 export interface UpOptions {
@@ -98,6 +99,7 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
   };
   await Promise.all([temporal?.start(), startRoles()]);
   if (carriers) await configureDemo(new ApiClient(running.url, key), carriers, supervisor.signal);
+  if (carriers) await configureDemoPipeline(new ApiClient(running.url, key), running.databaseUrl);
 
   running.ready = true;
   record();

@@ -11,6 +11,10 @@ export const ALERT_KINDS = [
   'channel_faulted',
   'receipts_broken',
   'workflow_backlog',
+  'run_failed',
+  'run_missed',
+  'run_late',
+  'run_needs_approval',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

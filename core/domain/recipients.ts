@@ -17,6 +17,8 @@ export interface Layout {
   columns: string[];
   phoneColumn: number;
   accountColumn: number | undefined;
+  /** Gives each message its reference. No two rows may have the same. */
+  referenceColumn?: number;
 }
 
 /** A file, some JSON pages or an earlier list. */
@@ -33,6 +35,7 @@ export interface Recipient {
   to: string | null;
   account: string | null;
   text: string | null;
+  reference?: string;
   cells: string[];
 }
 
@@ -65,7 +68,7 @@ export class ListChecker {
   #longest: ListSummary['samples'][number] | undefined;
 
   /** Refuses a list that lacks a column for one of the text's blanks. */
-  constructor({ columns, phoneColumn, accountColumn }: Layout, text: string, rules: Rules) {
+  constructor({ columns, phoneColumn, accountColumn, referenceColumn }: Layout, text: string, rules: Rules) {
     this.#wording = new Wording(text);
     for (const variable of this.#wording.variables) {
       const place = columnOf(columns, variable);
@@ -77,7 +80,16 @@ export class ListChecker {
     }
     this.#preview = previewer(rules.settings.channels.values());
     const counts = { lastRow: 0, accepted: 0, rejectedCount: 0, repeatedCount: 0, parts: 0 };
-    this.#summary = { columns, phoneColumn, accountColumn, ...counts, rejected: [], repeated: [], samples: [] };
+    this.#summary = {
+      columns,
+      phoneColumn,
+      accountColumn,
+      referenceColumn,
+      ...counts,
+      rejected: [],
+      repeated: [],
+      samples: [],
+    };
   }
 
   /** Rows come in order. */
@@ -105,7 +117,7 @@ export class ListChecker {
   }
 
   #judge({ row, cells, fault }: SheetRow): Recipient {
-    const { phoneColumn, accountColumn } = this.#summary;
+    const { phoneColumn, accountColumn, referenceColumn } = this.#summary;
     const reject = (reason: string, to: string | null = null, account: string | null = null): Recipient => ({
       row,
       state: 'rejected',
@@ -129,7 +141,8 @@ export class ListChecker {
     if (typeof text !== 'string') return reject(`column ${quoted(text.variable)} ${text.fault}`, to, account);
     const first = this.#seen.firstWith(`${to}\0${account ?? ''}\0${text}`, row);
     const reason = first === row ? null : `repeats row ${first}`;
-    return { row, state: reason ? 'repeated' : 'accepted', reason, to, account, text, cells };
+    const reference = referenceColumn === undefined ? undefined : cells[referenceColumn];
+    return { row, state: reason ? 'repeated' : 'accepted', reason, to, account, text, reference, cells };
   }
 }
 

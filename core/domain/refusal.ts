@@ -14,6 +14,7 @@ export type RefusalCode =
   | 'unknown_template'
   | 'template_not_approved'
   | 'wrong_state'
+  | 'already_run'
   | 'approval_required'
   | 'second_person_required';
 

@@ -1,6 +1,8 @@
 // Changes to settings, and the checks that need more than one setting.
 import { ALERT_RULES, alertRulesOf } from './alert-rules';
 import type { ChannelSettings } from './channel';
+import type { Pipeline } from './pipelines/definition';
+import { referenceFault } from './pipelines/references';
 import type { FieldError, RefusalCode } from './refusal';
 import { MAX_PREFIX_DIGITS } from './rules';
 import { SETTING_KINDS, type AllSettings, type Setting, type SettingKind } from './settings';
@@ -21,9 +23,9 @@ export interface Fault extends FieldError {
 
 /** A password is stored apart from its setting, and a pause outlasts a change that does not mention it. */
 export function editOf(settings: AllSettings, kind: SettingKind, name: string, value: object): Edit {
-  if (kind === 'sources') {
-    const { password, ...after } = liftPassword(value as Source);
-    return { kind, name, before: settings.sources.get(name), after, password };
+  if (kind === 'sources' || kind === 'pipelines') {
+    const { password, ...after } = kind === 'sources' ? liftPassword(value as Source) : (value as Pipeline);
+    return { kind, name, before: settings[kind].get(name), after, password };
   }
   if (kind !== 'channels') return { kind, name, before: settings[kind].get(name), after: value };
   const before = settings.channels.get(name);
@@ -58,6 +60,16 @@ export function dutyFault(settings: AllSettings): Fault | undefined {
   return { field: 'duty.category', message: `needs "${category}" to exist, with high priority, for texting alerts` };
 }
 
+/** A source, category or pipeline cannot be removed from under a pipeline. */
+export function pipelineFault(settings: AllSettings, result: AllSettings): Fault | undefined {
+  const breaks = ([name, pipeline]: [string, Pipeline]): unknown =>
+    referenceFault(pipeline, name, result) && !referenceFault(pipeline, name, settings);
+  const [user] = [...result.pipelines].find(breaks) ?? [];
+  return user === undefined
+    ? undefined
+    : { field: 'name', message: `is used by the pipeline "${user}"`, code: 'wrong_state' };
+}
+
 type Check<Kind extends SettingKind> = (
   value: Setting<Kind>,
   edit: Edit,
@@ -74,6 +86,7 @@ const CHECKS: { [Kind in SettingKind]?: Check<Kind> } = {
       field: 'name',
       message: `must be the first 2 to ${MAX_PREFIX_DIGITS} digits of a mobile number`,
     },
+  pipelines: (pipeline, { name }, result) => referenceFault(pipeline, name, result),
   'alert-rules': (_, { name }, result) =>
     name === ALERT_RULES ? dutyFault(result) : { field: 'name', message: `must be "${ALERT_RULES}"` },
 };

@@ -5,6 +5,7 @@ import { receiptCodesSchema } from './cause';
 import { channelSchema } from './channel';
 import { CARRIERS, nameSchema, textSchema } from './names';
 import { forbiddenPeriodSchema } from './period';
+import { pipelineSchema } from './pipelines/definition';
 import { sourceSchema } from './source';
 
 /** Stops the wire for whatever matches all of its fields; with none, for everything. */
@@ -28,6 +29,7 @@ export const SETTING_SCHEMAS = {
   'alert-rules': alertRulesSchema,
   holds: holdSchema,
   sources: sourceSchema,
+  pipelines: pipelineSchema,
 };
 export type SettingKind = keyof typeof SETTING_SCHEMAS;
 export const SETTING_KINDS = Object.keys(SETTING_SCHEMAS) as SettingKind[];

@@ -17,6 +17,7 @@ import { tryLock } from '../store/locks';
 import { readTotals } from '../store/tallies';
 import { ALERT_CLIENT } from './alert-texts';
 import type { Core } from './core';
+import { findInPipelines } from './pipelines/alerts';
 
 /** The subject of the alerts that are about no one channel. */
 const PLATFORM = 'platform';
@@ -84,7 +85,11 @@ export async function checkAlerts(core: Core): Promise<void> {
     // Looking under the lock keeps two workers from undoing each other with old news.
     if (!(await tryLock(tx, 'alerts'))) return [];
     const open = new Set((await readOpenAlerts(tx)).map(matterKey));
-    const found = [...(await findInChannels(tx, core.rules)), ...(await findInTraffic(tx, core.rules, open))];
+    const found = [
+      ...(await findInChannels(tx, core.rules)),
+      ...(await findInTraffic(tx, core.rules, open)),
+      ...(await findInPipelines(tx, core.rules)),
+    ];
     const heldMs = await trackConditions(tx, found);
     const hasLasted = ({ after, ...matter }: Finding): boolean =>
       !after || open.has(matterKey(matter)) || (heldMs.get(matterKey(matter)) ?? 0) >= durationMs(after);

@@ -1,6 +1,6 @@
 import type { ChannelSettings } from '../domain/channel';
 import { Refusal } from '../domain/refusal';
-import { dutyFault, editOf, faultOf, withEdits, type Edit, type Fault } from '../domain/setting-edits';
+import { dutyFault, editOf, faultOf, pipelineFault, withEdits, type Edit, type Fault } from '../domain/setting-edits';
 import type { Setting, SettingKind } from '../domain/settings';
 import { describeEdit, planFile, type SettingChange, type SettingsFile } from '../domain/settings-file';
 import { hashKey } from '../runtime/secrets';
@@ -8,6 +8,7 @@ import { audit } from '../store/audit';
 import { noteCarrierChange } from '../store/carrier-changes';
 import { assignAccount, deleteChannelState } from '../store/channel-states';
 import type { Transaction } from '../store/database';
+import { forgetPipelineParams } from '../store/pipelines/runs';
 import { noteWaitingResends } from '../store/relay-notes';
 import {
   beginSettingsChange,
@@ -18,6 +19,7 @@ import {
   type StoredSettings,
 } from '../store/settings';
 import type { Core } from './core';
+import { verifyPipelines } from './pipelines/verify';
 
 export const ADMIN = 'admin';
 
@@ -38,6 +40,7 @@ function write(core: Core, tx: Transaction, actor: string, { kind, name, before,
   if (!after) {
     deleteSetting(tx, kind, name);
     if (kind === 'channels') deleteChannelState(tx, name);
+    if (kind === 'pipelines') forgetPipelineParams(tx, name);
     return audit(tx, { actor, action: `${kind}.delete`, subject: name, before });
   }
   if (kind === 'channels') {
@@ -76,6 +79,13 @@ export async function putSetting<Kind extends SettingKind>(
   [kind, name]: [Kind, string],
   next: (present: Setting<Kind> | undefined) => Setting<Kind>,
 ): Promise<Setting<Kind>> {
+  if (kind === 'pipelines') {
+    await core.cache.refresh();
+    const { settings } = core.rules;
+    await verifyPipelines(core, [
+      editOf(settings, kind, name, next(settings[kind].get(name) as Setting<Kind> | undefined)),
+    ]);
+  }
   const [put] = await edit(core, actor, ({ settings }) => {
     const one = editOf(settings, kind, name, next(settings[kind].get(name) as Setting<Kind> | undefined));
     const result = withEdits(settings, [one]);
@@ -89,7 +99,8 @@ export async function removeSetting(core: Core, actor: string, [kind, name]: [Se
   await edit(core, actor, ({ settings }) => {
     const removal = { kind, name, before: settings[kind].get(name) };
     if (!removal.before) throw noSuchSetting(kind, name);
-    refuse(dutyFault(withEdits(settings, [removal])));
+    const result = withEdits(settings, [removal]);
+    refuse(dutyFault(result) ?? pipelineFault(settings, result));
     return [removal];
   });
 }
@@ -101,10 +112,10 @@ export async function applySettings(
   file: SettingsFile,
   { dryRun, prune }: { dryRun: boolean; prune: boolean },
 ): Promise<SettingChange[]> {
-  const plan = ({ settings, passwords, sourcePasswords }: StoredSettings): Edit[] =>
+  const plan = ({ settings, secrets }: StoredSettings): Edit[] =>
     planFile(settings, file, prune, ({ kind, name, password }) => {
       try {
-        return core.vault.open((kind === 'sources' ? sourcePasswords : passwords).get(name) ?? '') === password;
+        return core.vault.open(secrets.get(`${kind}/${name}`) ?? '') === password;
       } catch {
         // There is none, or it was sealed under another secret and must be set again.
         return false;
@@ -112,6 +123,7 @@ export async function applySettings(
     });
   await core.cache.refresh();
   const foreseen = plan(core.cache.stored);
+  await verifyPipelines(core, foreseen, (name) => `pipelines.${name}.`);
   return (dryRun || foreseen.length === 0 ? foreseen : await edit(core, actor, plan)).map(describeEdit);
 }
 

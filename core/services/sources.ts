@@ -72,8 +72,8 @@ export class Sources {
   }
 
   #targetOf(name: string): Target {
-    const { settings, sourcePasswords } = this.core.cache.stored;
-    const [source, sealed] = [settings.sources.get(name), sourcePasswords.get(name)];
+    const { settings, secrets } = this.core.cache.stored;
+    const [source, sealed] = [settings.sources.get(name), secrets.get(`sources/${name}`)];
     if (!source) throw noSuchSetting('sources', name);
     const url = connectionUrl({ url: source.url, password: sealed && this.core.vault.open(sealed) });
     return { url, cap: source.maxConnections };

@@ -16,14 +16,14 @@ export async function addRows(db: Queryable, list: number, rows: Recipient[]): P
   const open = await db.query(
     `WITH open AS (UPDATE campaign_lists SET touched_at = now() WHERE id = $1 AND state = 'loading' RETURNING id),
     added AS (
-      INSERT INTO campaign_rows (list, row, state, reason, recipient, account, text, cells)
-      SELECT $1, * FROM unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[])
+      INSERT INTO campaign_rows (list, row, state, reason, recipient, account, text, reference, cells)
+      SELECT $1, * FROM unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[])
       WHERE EXISTS (SELECT FROM open)
     )
     SELECT id FROM open`,
     [
       list,
-      ...columns(rows, 'row', 'state', 'reason', 'to', 'account', 'text'),
+      ...columns(rows, 'row', 'state', 'reason', 'to', 'account', 'text', 'reference'),
       rows.map(({ cells }) => JSON.stringify(cells)),
     ],
   );
@@ -93,6 +93,7 @@ export interface WaitingRow {
   to: string;
   account: string | null;
   text: string;
+  reference: string | null;
 }
 
 /** The first accepted rows after one row, up to another. */
@@ -103,7 +104,7 @@ export function readAccepted(
   limit: number,
 ): Promise<WaitingRow[]> {
   return db.query(
-    `SELECT row, recipient AS "to", account, text FROM campaign_rows
+    `SELECT row, recipient AS "to", account, text, reference FROM campaign_rows
     WHERE list = $1 AND row > $2 AND row <= $3 AND state = 'accepted' ORDER BY row LIMIT $4`,
     [list, after, upTo, limit],
   );

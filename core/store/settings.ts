@@ -9,8 +9,8 @@ export interface StoredSettings {
   settings: SettingsAndMore;
   /** Sealed, by channel. */
   passwords: Map<string, string>;
-  /** Sealed, by source. */
-  sourcePasswords: Map<string, string>;
+  /** Sealed, by `kind/name`, for every kind. */
+  secrets: Map<string, string>;
   /** The carrier account of each channel. */
   accounts: Map<string, number>;
   /** The client of each key's hash. */
@@ -49,12 +49,12 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
   );
   const settings = Object.fromEntries(SETTING_KINDS.map((kind) => [kind, new Map<string, unknown>()]));
   const passwords = new Map<string, string>();
-  const sourcePasswords = new Map<string, string>();
+  const secrets = new Map<string, string>();
   for (const { kind, name, value, sealed_secret } of all?.rows ?? []) {
     // Parsing fills in defaults. What a newer process wrote during an upgrade may not parse, and is used as it is.
     settings[kind]?.set(name, SETTING_SCHEMAS[kind].safeParse(value).data ?? value);
     if (kind === 'channels' && sealed_secret) passwords.set(name, sealed_secret);
-    if (kind === 'sources' && sealed_secret) sourcePasswords.set(name, sealed_secret);
+    if (sealed_secret) secrets.set(`${kind}/${name}`, sealed_secret);
   }
   return {
     version: all?.version ?? 0,
@@ -64,7 +64,7 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
       stoppedCampaigns: new Map(Object.entries(all?.stopped ?? {})),
     },
     passwords,
-    sourcePasswords,
+    secrets,
     accounts: new Map(Object.entries(all?.accounts ?? {})),
     clients: new Map(Object.entries(all?.clients ?? {})),
   };

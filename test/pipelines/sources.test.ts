@@ -38,7 +38,7 @@ test.each([
   );
   expect(JSON.stringify([stored, platform.log()])).not.toContain('hush');
   await core.cache.refresh();
-  expect(core.vault.open(core.cache.stored.sourcePasswords.get('crm')!)).toBe('hush/hush');
+  expect(core.vault.open(core.cache.stored.secrets.get('sources/crm')!)).toBe('hush/hush');
   await platform.call('DELETE', '/v1/sources/crm');
   expect((await platform.request('GET', '/v1/sources/crm')).status).toBe(404);
 });

@@ -4,6 +4,7 @@ import { linkMessages, readAccepted } from '../../store/campaign-lists';
 import { removeCampaignNote, writeCampaign } from '../../store/campaigns';
 import { readChannelStates } from '../../store/channel-states';
 import type { MessageChanges } from '../../store/message-changes';
+import { findHolder, referenceKey } from '../../store/message-keys';
 import { acceptFrom } from '../accept';
 import type { Core } from '../core';
 import { routesOf } from '../dispatch';
@@ -17,12 +18,28 @@ async function releasePage(changes: MessageChanges, campaign: Campaign, limit: n
   const { tx, now } = changes;
   const { id, list, cursor, client, category, follows } = campaign;
   const rows = await readAccepted(tx, list, [cursor, cursor + REACH_ROWS], limit);
-  const inputs = rows.map(({ to, account, text }) => ({ to, account, text, category }));
+  // A follow-up is meant to reach the same rows again.
+  const inputs = rows.map(({ to, account, text, reference }) => ({
+    to,
+    account,
+    text,
+    category,
+    reference: follows ? null : reference,
+  }));
   const answers = await acceptFrom(changes, { campaign: id, again: follows !== null }, client, inputs);
-  const messages = answers.map((answer) => {
-    if (answer instanceof Refusal) throw answer;
-    return answer;
-  });
+  const messages = [];
+  for (const [place, answer] of answers.entries()) {
+    if (!(answer instanceof Refusal)) {
+      messages.push(answer);
+      continue;
+    }
+    // A row whose reference another text holds is skipped, as a repeat is.
+    const holder =
+      answer.code === 'reference_conflict' &&
+      (await findHolder(tx, referenceKey(rows[place]?.reference ?? ''), client));
+    if (!holder) throw answer;
+    messages.push({ id: holder, campaign: null });
+  }
   linkMessages(
     tx,
     list,

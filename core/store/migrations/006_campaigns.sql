@@ -74,6 +74,7 @@ CREATE TABLE campaign_rows (
   recipient text COLLATE "C",
   account text COLLATE "C",
   text text,
+  reference text,
   -- A JSON array, kept so that a changed text or a follow-up can use any column.
   cells text NOT NULL,
   PRIMARY KEY (list, row)

@@ -41,6 +41,13 @@ export class SourceConnection implements Queryable {
     return [await this.#client.query<Row>(query)].flat().at(-1)?.rows ?? [];
   }
 
+  /** Each value as the server writes it, so that 58.20 keeps its zero and a date its day. A null is empty. */
+  async queryTexts(text: string): Promise<{ columns: string[]; rows: string[][] }> {
+    const types = { getTypeParser: () => String };
+    const { fields, rows } = await this.#client.query<(string | null)[]>({ text, types, rowMode: 'array' });
+    return { columns: fields.map(({ name }) => name), rows: rows.map((row) => row.map((cell) => cell ?? '')) };
+  }
+
   /** Undoes whatever a job did to the session, such as its temporary tables and settings. */
   async reset(): Promise<void> {
     await this.#client.query('DISCARD ALL');

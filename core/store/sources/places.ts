@@ -1,5 +1,5 @@
 import { Client } from 'pg';
-import { connectionOf } from '../database';
+import { connectionOf, DatabaseUnavailable } from '../database';
 
 /** Gives a place back. */
 export type Place = () => void;
@@ -35,7 +35,7 @@ export class Places {
           ?.place;
       } catch (error) {
         this.#drop(session);
-        throw error;
+        throw new DatabaseUnavailable(`The database is unavailable: ${(error as Error).message}`, { cause: error });
       }
     };
     const place = await ask(
