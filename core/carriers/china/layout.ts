@@ -56,18 +56,21 @@ export const EMPTY: Buffer = Buffer.alloc(0);
 export class Layout<T extends Table> {
   private readonly fields: [string, Field<unknown>][];
   private readonly counted: string[];
+  /** Copying it is quicker than adding twenty properties to an empty object. */
+  private readonly blank: Record<string, unknown>;
   /** With no content. */
   readonly bytes: number;
 
   constructor(readonly table: T) {
     this.fields = Object.entries(table);
     this.counted = this.fields.flatMap(([name, { counted }]) => (counted ? name : []));
+    this.blank = Object.fromEntries([...Object.keys(table), 'rest'].map((name) => [name, undefined]));
     this.bytes = this.fields.reduce((sum, [, { bytes }]) => sum + bytes, 0);
   }
 
   /** Never throws. Bytes that are cut short give the fields that they hold whole; `rest` is what follows the last. */
   read(packet: Buffer, start = 0): Values<T> & { rest?: Buffer } {
-    const values: Record<string, unknown> = {};
+    const values = { ...this.blank };
     let at = start;
     for (const [name, field] of this.fields) {
       let end = at + field.bytes;

@@ -40,7 +40,8 @@ function readReport(content: Buffer, recipient: string | undefined): Packet | un
   }
   // Unlike CMPP's, this ACCEPTD says that the subscriber has the text.
   const state = stat?.toUpperCase() === 'ACCEPTD' ? 'delivered' : reportState(stat ?? '');
-  const raw = `id:${id}${printable(text.slice(0, text.search(/(?<!\0)\0*$/)))}`;
+  const unpadded = text.slice(0, rest.findLastIndex((byte) => byte !== 0) + 1);
+  const raw = `id:${id}${printable(unpadded)}`;
   return {
     kind: 'receipt',
     receipt: {

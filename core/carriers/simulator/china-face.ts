@@ -35,10 +35,10 @@ export interface Submitted {
 }
 
 /** Undefined if it is cut short, or is not for exactly one recipient. */
-export function submission(submit: Submitted, wantsReceipt: boolean): Request | undefined {
+export function submission(submit: Submitted, wantsReceipt: boolean, udhi = submit.udhi): Request | undefined {
   const { from = '', to, content, priority = 0 } = submit;
   if (!content || !to || submit.recipients !== 1) return undefined;
-  const { data, concat } = submit.udhi ? withoutHeader(content) : { data: content, concat: undefined };
+  const { data, concat } = udhi ? withoutHeader(content) : { data: content, concat: undefined };
   const [encoding, validityMs] = [encodingOf(submit.coding), readExpiry(submit.expiry)];
   return {
     kind: 'submit',

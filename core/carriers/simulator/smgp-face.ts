@@ -39,7 +39,7 @@ function read(frame: Buffer): Request {
     case smgp.SUBMIT.command: {
       const submit = smgp.SUBMIT.read(frame);
       const udhi = smgp.readOption(submit.rest, smgp.TAGS.udhi);
-      const request = submission(Object.assign(submit, { udhi }), submit.wantsReport === 1);
+      const request = submission(submit, submit.wantsReport === 1, udhi);
       return request ?? { kind: 'other', reply: smgp.SUBMIT_RESP.answer(frame, { result: MALFORMED }) };
     }
     case smgp.DELIVER_RESP.command:
