@@ -73,6 +73,17 @@ export function campaignView(campaign: CountedCampaign, rules: Rules, routes: Ro
   };
 }
 
+export const unreleasedSchema = z.object({
+  campaign: z.uuid(),
+  row: z.int(),
+  status: z.enum(STATUSES),
+  to: z.string(),
+  account: z.string().optional(),
+  text: z.string(),
+  client: z.string(),
+  category: z.string(),
+});
+
 const remarks = z.array(z.object({ row: z.int(), reason: z.string() }));
 
 export const listSchema = z.object({

@@ -8,11 +8,13 @@ import { Refusal } from '../../core/domain/refusal';
 import { tallyOf } from '../../core/domain/tally';
 import { maskNumbers } from '../../core/runtime/log';
 import { actOnMatches, countMatches } from '../../core/services/bulk';
+import { findUnreleased, type UnreleasedRecipient } from '../../core/services/campaigns/unreleased';
 import type { Core } from '../../core/services/core';
 import { routesOf } from '../../core/services/dispatch';
 import { readChannelStates } from '../../core/store/channel-states';
 import { readWholeMessages } from '../../core/store/messages';
 import { findIds } from '../../core/store/search';
+import { unreleasedSchema } from '../campaign-view';
 import { CSV, sendCsv } from '../csv';
 import { messageSchema, messageView } from '../message-view';
 import { CURSOR_ERROR, limitSchema, pageOf, pageSchema } from '../paging';
@@ -51,8 +53,9 @@ const EXPORT_COLUMNS = [
 async function* exportRows(
   core: Core,
   filter: MessageFilter,
-): AsyncGenerator<Record<(typeof EXPORT_COLUMNS)[number], unknown>> {
+): AsyncGenerator<Partial<Record<(typeof EXPORT_COLUMNS)[number], unknown>>> {
   const { zone } = core;
+  for await (const rows of findUnreleased(core, filter)) yield* rows;
   for await (const ids of findIds(core.slowDb, filter, EXPORT_PAGE)) {
     for (const { message, content } of await readWholeMessages(core.db, ids)) {
       const { channel, cause, parts } = tallyOf(message, zone);
@@ -117,9 +120,19 @@ export const searchRoutes = [
     path: '/v1/messages',
     summary: 'Search messages, newest first',
     query: querySchema.extend({ limit: limitSchema, cursor: z.uuid(CURSOR_ERROR).toLowerCase().optional() }),
-    reply: pageSchema(messageSchema),
+    reply: pageSchema(messageSchema).and(
+      z.object({
+        unreleased: z
+          .array(unreleasedSchema)
+          .optional()
+          .describe('On the first page: up to `limit` recipients of campaigns that are not messages yet'),
+      }),
+    ),
     async handle({ core, query: { limit, cursor, ...filter } }) {
       requireOrder(filter);
+      // Read first, so that one that is released meanwhile is found twice rather than never.
+      const waiting: UnreleasedRecipient[] = [];
+      if (!cursor) for await (const rows of findUnreleased(core, filter)) if (waiting.push(...rows) >= limit) break;
       const ids: string[] = [];
       for await (const found of findIds(core.slowDb, filter, limit + 1, cursor)) if (ids.push(...found) > limit) break;
       const [wholes, states] = await Promise.all([
@@ -127,10 +140,8 @@ export const searchRoutes = [
         readChannelStates(core.db),
       ]);
       const routes = routesOf(core.rules, states);
-      return pageOf(
-        wholes.map((whole) => messageView(whole, core.rules, routes)),
-        limit,
-      );
+      const views = wholes.map((whole) => messageView(whole, core.rules, routes));
+      return { ...pageOf(views, limit), unreleased: waiting.length > 0 ? waiting.slice(0, limit) : undefined };
     },
   }),
 

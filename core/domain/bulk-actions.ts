@@ -7,12 +7,15 @@ export interface BulkAction {
   name: string;
   /** The messages that it can be done to. */
   scope: Scope;
+  /** It also cancels the recipients that a campaign has not released yet. */
+  withdraws?: true;
   apply(message: Message, category: Category, now: number): void;
 }
 
 export const CANCEL: BulkAction = {
   name: 'cancel',
   scope: { status: ['scheduled', 'queued', 'sent'] },
+  withdraws: true,
   apply: (message) => cancel(message),
 };
 

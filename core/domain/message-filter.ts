@@ -57,7 +57,7 @@ export type MessageFilter = z.output<typeof filterSchema> & {
 
 function statusOf(reason: Reason): Status {
   if (reason === 'receipts_broken') return 'scheduled';
-  return reason === 'requested' || reason === 'superseded' ? 'canceled' : 'failed';
+  return ['requested', 'superseded', 'campaign_canceled'].includes(reason) ? 'canceled' : 'failed';
 }
 
 /** The statuses that a match can have. Reasons imply theirs, which are indexed. */

@@ -5,6 +5,7 @@ import { newId } from '../domain/message-id';
 import { audit } from '../store/audit';
 import { readWholeMessages } from '../store/messages';
 import { findIds, keepMatching } from '../store/search';
+import { findUnreleased, withdrawUnreleased } from './campaigns/unreleased';
 import type { Core } from './core';
 import { updateCarriers } from './follow-carriers';
 
@@ -16,6 +17,8 @@ const AUDITED_IDS = 100;
 /** How many messages the action would change. */
 export async function countMatches(core: Core, action: BulkAction, filter: MessageFilter): Promise<number> {
   let count = 0;
+  if (action.withdraws)
+    for await (const rows of findUnreleased(core, narrow(filter, action.scope))) count += rows.length;
   for await (const ids of findIds(core.slowDb, narrow(filter, action.scope), COUNT_PAGE)) count += ids.length;
   return count;
 }
@@ -61,6 +64,7 @@ export async function actOnMatches(
 
   await record(`bulk.${action.name}`, request);
   const result = { count: 0, ids: [] as string[] };
+  if (action.withdraws) result.count = await withdrawUnreleased(core, narrow(filter, action.scope));
   for await (const ids of changeMatches(core, action, filter)) {
     result.count += ids.length;
     result.ids.push(...ids.slice(0, AUDITED_IDS - result.ids.length));

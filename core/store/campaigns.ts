@@ -63,6 +63,13 @@ export function readCampaigns(
   );
 }
 
+/** Those that have not ended; or the one with an id, whatever its status. */
+export function readOpenCampaigns(db: Queryable, id: string | undefined): Promise<Campaign[]> {
+  return id
+    ? db.query(`SELECT ${COLUMNS} FROM campaigns WHERE id = $1`, [id])
+    : db.query(`SELECT ${COLUMNS} FROM campaigns WHERE ended_at IS NULL AND status <> 'canceled' ORDER BY id DESC`, []);
+}
+
 export async function lockCampaign(tx: Transaction, id: string): Promise<Campaign | undefined> {
   return (await tx.query<Campaign>(`SELECT ${COLUMNS} FROM campaigns WHERE id = $1 FOR UPDATE`, [id]))[0];
 }

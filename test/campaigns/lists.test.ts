@@ -197,3 +197,38 @@ test.concurrent('drafts are listed and can be deleted, and an empty one cannot s
   expect((await platform.request('GET', campaign.path)).status).toBe(404);
   await until('its rows to go', async () => (await campaign.storedRows()) === 0);
 });
+
+test.concurrent('search and cancel by filter reach recipients that are not released yet', async () => {
+  const { platform } = scenario;
+  const own = await scenario.addCategory();
+  const [first, paid, last] = [scenario.number(), scenario.number(), scenario.number()];
+  const file = csv('phone,account', `${first},U1`, `${paid},U2`, `${paid},U2`, `${last},U3`);
+  const [running, waiting] = [
+    await draft(scenario, { category: own, ratePerSecond: 0.01 }),
+    await draft(scenario, { category: own }),
+  ];
+  for (const campaign of [running, waiting]) await campaign.upload(file);
+  await running.post('start');
+  await running.until({ byStatus: { delivered: 1 } });
+
+  const search = (query: string) => platform.call('GET', `/v1/messages?category=${own}&${query}`);
+  expect(await search('')).toMatchObject({
+    items: [{ to: first }],
+    unreleased: [{ to: paid, status: 'queued' }, { to: last }],
+  });
+  expect((await search('carrier=unicom')).unreleased).toBeUndefined();
+  expect(await platform.call('GET', `/v1/messages/export?campaign=${running.id}`)).toContain(last);
+  const cancel = (body: object) => platform.call('POST', '/v1/messages/cancel', { category: own, ...body });
+  expect(await cancel({ dryRun: true })).toMatchObject({ count: 2 });
+  expect(await cancel({ account: 'U2' })).toMatchObject({ count: 2 });
+  expect(await cancel({ to: paid })).toMatchObject({ count: 0 });
+  expect((await search('account=U2&status=canceled')).unreleased).toHaveLength(2);
+
+  await running.post('schedule', { ratePerSecond: null });
+  await running.until({ status: 'completed', byStatus: { delivered: 2, canceled: 1 } });
+  expect(await running.post('follow-up', { to: 'rest' })).toMatchObject({ recipients: 0 });
+  await platform.call('PUT', waiting.path, { name: 'Notice', category: own, text: 'Other words' });
+  await waiting.post('start');
+  await waiting.until({ status: 'completed', byStatus: { delivered: 2, canceled: 0 } });
+  expect(carrier.submitsTo(paid)).toEqual([]);
+});

@@ -59,13 +59,16 @@ export async function loadList(
     await core.db.transaction(async (tx) => {
       const campaign = await takeCampaign(tx, draft.id);
       requireDraft(campaign);
-      const unchanged = edits ? campaign.revision === draft.revision : campaign.text === draft.text;
+      const unchanged = edits
+        ? campaign.revision === draft.revision && campaign.withdrawn === draft.withdrawn
+        : campaign.text === draft.text;
       if (!unchanged || !(await finishList(tx, draft.id, list, summary))) throw overtaken();
       if (!edits) deletePages(tx, draft.id);
       changeCampaign(tx, act, campaign, {
         ...edits,
         list,
         accepted: summary.accepted,
+        withdrawn: 0,
         ...revised(campaign, act.actor),
       });
     });
@@ -118,10 +121,16 @@ export async function openList(core: Core, { list }: Campaign): Promise<StoredLi
 /** Some rows of a stored list, to be checked afresh against another text. They keep their numbers. */
 export function sourceOf(list: StoredList, wanted: (recipient: ReleasedRecipient) => boolean = () => true): ListSource {
   async function* pages(): AsyncGenerator<SheetRow[]> {
-    for await (const page of list.rows('accepted', 'repeated', 'rejected')) {
-      yield page
-        .filter(wanted)
-        .map(({ row, cells, to, reason }) => ({ row, cells, fault: to ? undefined : (reason ?? '') }));
+    const withdrawn = new Set<string>();
+    const faultOf = ({ state, to, account, reason }: Recipient): string | undefined => {
+      if (!to) return reason ?? '';
+      if (state === 'withdrawn') withdrawn.add(`${to}/${account}`);
+      // A row that only repeated a canceled one must not take its place.
+      const isCanceled = state !== 'accepted' && withdrawn.has(`${to}/${account}`);
+      return isCanceled ? 'an operator has canceled it' : undefined;
+    };
+    for await (const page of list.rows('accepted', 'repeated', 'rejected', 'withdrawn')) {
+      yield page.filter(wanted).map((given) => ({ row: given.row, cells: given.cells, fault: faultOf(given) }));
     }
   }
   return { ...list.summary, pages: pages() };
