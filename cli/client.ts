@@ -1,3 +1,5 @@
+import type { Readable, Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { CliError, EXIT } from './exit';
 import { readIfPresent } from './files';
 import { DEFAULT_DATA_DIRS, readRunning, type RunningPlatform } from './launcher/data-dir';
@@ -32,33 +34,53 @@ function parseObject(text: string): object | undefined {
   }
 }
 
+type Request = Omit<RequestInit, 'headers'> & { headers?: Record<string, string> };
+
 export class ApiClient {
   constructor(
     readonly url: string,
     private readonly key: string,
   ) {}
 
-  async call<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
-    const { status, text } = await this.#exchange(method, path, body).catch((error: Error) => {
-      const why = (error.cause instanceof Error && error.cause.message) || error.message;
-      throw new CliError(`No answer from ${this.url}: ${why}`, EXIT.unreachable);
+  call<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
+    const signal = AbortSignal.timeout(REPLY_TIMEOUT_MS);
+    const content = body ? { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } } : {};
+    return this.#json(path, { method, signal, ...content });
+  }
+
+  /** Streams a file, for as long as that takes. */
+  upload<Reply>(path: string, file: Readable): Promise<Reply> {
+    // Unless it need never follow a redirect, fetch keeps a copy of the whole body.
+    return this.#json(path, { method: 'PUT', body: file, duplex: 'half', redirect: 'error', window: null });
+  }
+
+  /** `open` is called only once the API has agreed, so a refusal overwrites no file. */
+  async download(path: string, open: () => Writable): Promise<void> {
+    const { body } = await this.#fetch(path, {});
+    await pipeline(body ?? [], open()).catch((error: Error) => {
+      if ('syscall' in error) throw error;
+      this.#noAnswer(error);
     });
+  }
+
+  async #json<Reply>(path: string, request: Request): Promise<Reply> {
+    const text = await (await this.#fetch(path, request)).text().catch(this.#noAnswer);
     const reply = parseObject(text || '{}');
-    if (status >= 300) throw new ApiError(status, reply ?? {});
     if (!reply) throw new CliError(`${this.url} does not answer like Postrider.`, EXIT.unreachable);
     return reply as Reply;
   }
 
-  async #exchange(method: string, path: string, body: unknown): Promise<{ status: number; text: string }> {
-    const reply = await fetch(this.url + path, {
-      method,
-      headers: { authorization: `Bearer ${this.key}`, ...(body ? { 'content-type': 'application/json' } : {}) },
-      body: body ? JSON.stringify(body) : undefined,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(REPLY_TIMEOUT_MS),
-    });
-    return { status: reply.status, text: await reply.text() };
+  async #fetch(path: string, request: Request): Promise<Response> {
+    const headers = { authorization: `Bearer ${this.key}`, ...request.headers };
+    const reply = await fetch(this.url + path, { redirect: 'manual', ...request, headers }).catch(this.#noAnswer);
+    if (reply.ok) return reply;
+    throw new ApiError(reply.status, parseObject(await reply.text().catch(this.#noAnswer)) ?? {});
   }
+
+  readonly #noAnswer = (error: Error): never => {
+    const why = (error.cause instanceof Error && error.cause.message) || error.message;
+    throw new CliError(`No answer from ${this.url}: ${why}`, EXIT.unreachable);
+  };
 }
 
 function findLocal(dataDir: string | undefined): RunningPlatform {

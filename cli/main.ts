@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { ApiError } from './client';
+import { addCampaign } from './commands/campaign';
 import { addCancel } from './commands/cancel';
 import { addChannel } from './commands/channel';
 import { addPipeline } from './commands/pipeline';
@@ -20,8 +21,8 @@ Exit codes:
   ${EXIT.failed}  refused by the API, or failed
   ${EXIT.usage}  wrong arguments or settings
   ${EXIT.unreachable}  the API is not running, or is unavailable
-  ${EXIT.notDelivered}  send --wait: the message failed or was canceled
-  ${EXIT.timedOut}  send --wait: the message is still on its way`;
+  ${EXIT.notDelivered}  --wait: a message failed or was canceled
+  ${EXIT.timedOut}  the message is still on its way, or the campaign awaits approval`;
 
 const { version } = JSON.parse(readFileSync(path.join(__dirname, '../../package.json'), 'utf8')) as { version: string };
 

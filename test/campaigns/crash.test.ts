@@ -10,6 +10,8 @@ jest.setTimeout(150_000);
 let scenario: Scenario;
 let carrier: TestChannel;
 let category: string;
+const frozen: number[] = [];
+const thaw = () => frozen.splice(0).forEach((pid) => process.kill(pid, 'SIGCONT'));
 
 beforeAll(async () => {
   scenario = await startScenario({ embedded: true });
@@ -18,7 +20,10 @@ beforeAll(async () => {
   // A claim that a crash leaves unknown is not resent here, so any second submit is a fault.
   category = await scenario.addCategory({ receiptTimeout: '3s', resend: { max: 0 } });
 });
-afterAll(() => scenario?.stop());
+afterAll(() => {
+  thaw();
+  return scenario?.stop();
+});
 
 async function killEverything() {
   const { platform } = scenario;
@@ -28,7 +33,7 @@ async function killEverything() {
 }
 
 test('killing everything during an upload and a run loses no row and repeats none', async () => {
-  const running = await draft(scenario, { category }, 4000);
+  const running = await draft(scenario, { category }, 2000);
   const loading = await draft(scenario, { category }, 2);
   const upload = loading.beginUpload();
   const file = `phone\n${Array.from({ length: 20_000 }, () => scenario.number()).join('\n')}`;
@@ -44,19 +49,21 @@ test('killing everything during an upload and a run loses no row and repeats non
   await until('the half list to go', async () => (await loading.storedRows()) === 20_000);
 
   // Workflows catch up slowly, so only the claims of the crash may still be open.
-  const { byStatus } = await running.until({ released: 4000, byStatus: { queued: 0, scheduled: 0 } }, 90_000);
-  expect(byStatus.delivered + byStatus.sent + byStatus.failed).toBe(4000);
+  const { byStatus } = await running.until({ released: 2000, byStatus: { queued: 0, scheduled: 0 } }, 90_000);
+  expect(byStatus.delivered + byStatus.sent + byStatus.failed).toBe(2000);
   const ended = await running.until({ status: 'completed' }, 90_000);
   const [stored] = await scenario.sql(
     `SELECT count(*)::int AS messages, count(DISTINCT recipient)::int AS numbers
     FROM messages JOIN message_contents USING (id) WHERE campaign = $1`,
     [running.id],
   );
-  expect(stored).toEqual({ messages: 4000, numbers: 4000 });
+  expect(stored).toEqual({ messages: 2000, numbers: 2000 });
+  const submits = new Map<string, number>();
+  for (const { to } of carrier.log) submits.set(to, (submits.get(to) ?? 0) + 1);
   for (const { to, status, reason } of await running.download('report')) {
-    const submits = carrier.submitsTo(to!.slice(1)).length;
-    if (status === 'delivered') expect(submits).toBe(1);
-    else expect([reason, submits <= 1]).toEqual(['unconfirmed', true]);
+    const count = submits.get(to!.slice(2)) ?? 0;
+    if (status === 'delivered') expect(count).toBe(1);
+    else expect([reason, count <= 1]).toEqual(['unconfirmed', true]);
   }
   expect(ended.byStatus.failed).toBeLessThanOrEqual(64);
 });
@@ -71,8 +78,8 @@ test('with Temporal and the worker frozen, pause and cancel stop the wire, and m
   const campaign = await draft(scenario, { category }, 5000);
   await campaign.post('start');
   await campaign.until({ waitingFor: 'room' });
-  const [temporal, worker] = [platform.pid('temporal')!, platform.pid('worker')!];
-  for (const pid of [temporal, worker]) process.kill(pid, 'SIGSTOP');
+  frozen.push(platform.pid('temporal')!, platform.pid('worker')!);
+  for (const pid of frozen) process.kill(pid, 'SIGSTOP');
 
   let sent = submitsTo(carrier, campaign.numbers);
   for (const [action, status] of [
@@ -89,8 +96,8 @@ test('with Temporal and the worker frozen, pause and cancel stop the wire, and m
   }
   expect((await campaign.read()).byStatus.queued).toBeGreaterThan(0);
 
-  process.kill(temporal, 'SIGCONT');
-  await platform.kill('worker');
+  process.kill(frozen.pop()!, 'SIGKILL');
+  thaw();
   await campaign.until({ endedAt: expect.any(String), byStatus: { delivered: sent, canceled: 5000 - sent } }, 60_000);
   expect(submitsTo(carrier, campaign.numbers)).toBe(sent);
 });

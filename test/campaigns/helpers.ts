@@ -70,5 +70,7 @@ export async function draft(scenario: Scenario, fields: object, count = 0) {
   return { ...campaign, numbers };
 }
 
-export const submitsTo = (carrier: TestChannel, numbers: string[]) =>
-  numbers.reduce((sum, number) => sum + carrier.submitsTo(number).length, 0);
+export function submitsTo(carrier: TestChannel, numbers: string[]) {
+  const wanted = new Set(numbers);
+  return carrier.log.filter(({ to }) => wanted.has(`+${to}`)).length;
+}
