@@ -17,14 +17,19 @@ interface Rates {
 }
 
 /** Postrider acknowledges a receipt only after its commit. The carrier's own delay is taken off the time. */
-export async function timeBills(run: Run, carrier: Carrier, sendAll: () => Promise<void>): Promise<Rates> {
+export async function timeBills(
+  run: Run,
+  carrier: Carrier,
+  sendAll: () => Promise<void>,
+  count = run.count,
+): Promise<Rates> {
   const start = performance.now();
   await sendAll();
   const intakeMs = performance.now() - start;
-  await run.reach('acknowledged receipts', run.count, () => carrier.counters.receiptsAcknowledged);
+  await run.reach('acknowledged receipts', count, () => carrier.counters.receiptsAcknowledged);
   const receiptsMs = performance.now() - start - RECEIPT_DELAY_MS;
-  carrier.checkOnceEach(run.count);
-  return { intake: perSecond(run.count, intakeMs), receipts: perSecond(run.count, receiptsMs) };
+  carrier.checkOnceEach(count);
+  return { intake: perSecond(count, intakeMs), receipts: perSecond(count, receiptsMs) };
 }
 
 async function timeCatchUp(run: Run, postrider: Postrider): Promise<Figure> {
@@ -45,10 +50,29 @@ async function timeCatchUp(run: Run, postrider: Postrider): Promise<Figure> {
   return { name: 'workflow catch-up', value, unit: '/s', target: { atLeast: CATCH_UP.target }, note };
 }
 
-async function timeKannel(run: Run): Promise<Rates> {
+export async function timeKannel(run: Run, count = run.count): Promise<Rates> {
   const carrier = await startCarrier(run);
   const send = await startKannel(run, carrier);
-  return timeBills(run, carrier, () => flood(run, run.count, send));
+  return timeBills(run, carrier, () => flood(run, count, send), count);
+}
+
+export function receiptFigures(ours: Rates, kannel: Rates | undefined, ratioTarget: number, note?: string): Figure[] {
+  return [
+    {
+      name: 'to recorded receipt',
+      value: ours.receipts,
+      unit: '/s',
+      kannel: kannel?.receipts,
+      note: 'leaves out workflow catch-up',
+    },
+    {
+      name: "that rate over Kannel's",
+      value: kannel && ours.receipts / kannel.receipts,
+      unit: 'x',
+      target: { atLeast: ratioTarget },
+      note,
+    },
+  ];
 }
 
 export async function measureThroughput(
@@ -71,20 +95,7 @@ export async function measureThroughput(
   const kannel = absence ? undefined : await timeKannel(run);
   return [
     { name: 'intake', value: ours.intake, unit: '/s', kannel: kannel?.intake },
-    {
-      name: 'to recorded receipt',
-      value: ours.receipts,
-      unit: '/s',
-      kannel: kannel?.receipts,
-      note: 'leaves out workflow catch-up',
-    },
-    {
-      name: "that rate over Kannel's",
-      value: kannel && ours.receipts / kannel.receipts,
-      unit: 'x',
-      target: { atLeast: ratioTarget },
-      note: absence,
-    },
+    ...receiptFigures(ours, kannel, ratioTarget, absence),
     catchUp,
     ...memory,
   ];

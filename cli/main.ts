@@ -38,6 +38,7 @@ for (const add of [
   addSend,
   addStatus,
   addCancel,
+  addCampaign,
   addChannel,
   addPipeline,
   ...settingsCommands,

@@ -1,5 +1,6 @@
 import type { Scenario } from '../scenario';
 import { batch } from './batch';
+import { campaign } from './campaign';
 import { latency } from './latency';
 import { overtake } from './overtake';
 import { pipeline } from './pipeline';
@@ -8,4 +9,4 @@ import { rates } from './rates';
 import { single } from './single';
 import { window } from './window';
 
-export const SCENARIOS: Scenario[] = [batch, single, latency, overtake, rates, window, protocols, pipeline];
+export const SCENARIOS: Scenario[] = [batch, single, latency, overtake, rates, window, protocols, pipeline, campaign];

@@ -41,10 +41,11 @@ export function requireConsent({ yes }: Consent): void {
 export async function agrees({ yes }: Consent, question: string): Promise<boolean> {
   if (yes) return true;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), closed]);
+  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => undefined), closed]);
   terminal.close();
-  return /^(y|yes|是)$/i.test(answer.trim());
+  if (answer === undefined) process.stderr.write('\n');
+  return /^(y|yes|是)$/i.test(answer?.trim() ?? '');
 }
 
 export async function follow(
