@@ -2,19 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { hasEnded, type CampaignProgress, type Steering } from '../core/domain/campaign';
 import { Refusal } from '../core/domain/refusal';
-import { advanceCampaign } from '../core/services/campaigns/release';
+import { advanceCampaign, readProgress } from '../core/services/campaigns/release';
 import { steerCampaign } from '../core/services/campaigns/steer';
 import type { Core } from '../core/services/core';
 
-/** Both read the row afresh, so running one twice, or two at once, does no harm. */
+/** Each reads the row afresh, so running one twice, or two at once, does no harm. */
 export interface CampaignActivities {
-  /** Releases pages for some seconds, as the channels have room, or until there is a longer wait. */
+  /** Releases pages for up to two minutes, as the channels have room, or until there is a longer wait. */
   releasePages(id: string): Promise<CampaignProgress>;
+  readProgress(id: string): Promise<CampaignProgress>;
   steerCampaign(id: string, action: Steering): Promise<void>;
 }
 
-/** Also how old the answer to a progress query can be. */
-const STINT_MS = 5000;
+/** Long, since between two stints the wire depends on a Temporal that a burst has made slow. */
+const STINT_MS = 120_000;
 /** A longer wait is the workflow's, on a durable timer. */
 const LONGEST_REST_MS = 1000;
 
@@ -34,6 +35,8 @@ export function createCampaignActivities(core: Core): CampaignActivities {
         if (restMs > 0) await sleep(restMs);
       }
     },
+
+    readProgress: (id) => readProgress(core, id),
 
     async steerCampaign(id, action) {
       await steerCampaign(core, 'temporal', id, action).catch((error: unknown) => {

@@ -16,17 +16,19 @@ import { SIGNALS } from './contract';
 
 const retry = { initialInterval: '250ms', maximumInterval: '5s' } as const;
 const { releasePages } = proxyActivities<CampaignActivities>({
-  startToCloseTimeout: '1m',
+  startToCloseTimeout: '5m',
   heartbeatTimeout: '5s',
   retry,
 });
 // Local, so that stopping waits for no free slot.
-const { steerCampaign } = proxyLocalActivities<CampaignActivities>({
+const { readProgress, steerCampaign } = proxyLocalActivities<CampaignActivities>({
   startToCloseTimeout: '30s',
   retry,
   localRetryThreshold: '2s',
 });
 
+/** How old the answer to a progress query can be while pages are released. */
+const PROGRESS_EVERY = '5s';
 const MAX_HISTORY_EVENTS = 1000;
 
 function describe({ status, recipients, released, byStatus, wait }: CampaignProgress): string {
@@ -59,7 +61,10 @@ export async function campaign(input: { id: string; progress?: CampaignProgress 
     const releasing = releasePages(id);
     void Promise.allSettled([releasing]).then(() => (isDone = true));
     for (;;) {
-      await condition(() => isDone || orders.length > 0);
+      while (!(await condition(() => isDone || orders.length > 0, PROGRESS_EVERY))) {
+        progress = await readProgress(id);
+        setCurrentDetails(describe(progress));
+      }
       const action = orders.shift();
       if (!action) return releasing;
       await steerCampaign(id, action);

@@ -63,7 +63,9 @@ test.concurrent('it waits for its time on a timer, and then keeps its pace', asy
   expect(await campaign.post('start')).toMatchObject({ status: 'scheduled', waitingFor: 'send_time' });
   const workflow = await campaign.workflow();
   await until('a timer', async () =>
-    (await workflow.fetchHistory()).events!.some((event) => event.timerStartedEventAttributes),
+    (await workflow.fetchHistory()).events!.some(
+      (event) => Number(event.timerStartedEventAttributes?.startToFireTimeout?.seconds) > 60,
+    ),
   );
   const sendAt = Date.now() + 2000;
   await campaign.post('schedule', { sendAt: new Date(sendAt).toISOString() });

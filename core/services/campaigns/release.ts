@@ -1,5 +1,14 @@
-import { nextStep, pacedAfter, progressOf, type Campaign, type CampaignProgress } from '../../domain/campaign';
+import {
+  nextStep,
+  pacedAfter,
+  progressOf,
+  type Campaign,
+  type CampaignProgress,
+  type CountedCampaign,
+  type Step,
+} from '../../domain/campaign';
 import { Refusal } from '../../domain/refusal';
+import type { Route } from '../../domain/routing';
 import { linkMessages, readAccepted } from '../../store/campaign-lists';
 import { removeCampaignNote, writeCampaign } from '../../store/campaigns';
 import { readChannelStates } from '../../store/channel-states';
@@ -55,11 +64,20 @@ async function releasePage(changes: MessageChanges, campaign: Campaign, limit: n
   };
 }
 
-/** Takes the campaign's next step, and tells how it stood before that. With no `wait`, another step may be due at once. */
-export async function advanceCampaign(core: Core, id: string): Promise<CampaignProgress> {
+async function look(core: Core, id: string): Promise<{ seen: CountedCampaign; routes: Route[]; planned: Step }> {
   const [seen, states] = await Promise.all([findCampaign(core, id), readChannelStates(core.db)]);
   const routes = routesOf(core.rules, states);
-  const planned = nextStep(seen, core.rules, routes, Date.now());
+  return { seen, routes, planned: nextStep(seen, core.rules, routes, Date.now()) };
+}
+
+export async function readProgress(core: Core, id: string): Promise<CampaignProgress> {
+  const { seen, planned } = await look(core, id);
+  return progressOf(seen, planned);
+}
+
+/** Takes the campaign's next step, and tells how it stood before that. With no `wait`, another step may be due at once. */
+export async function advanceCampaign(core: Core, id: string): Promise<CampaignProgress> {
+  const { seen, routes, planned } = await look(core, id);
   if (planned.do !== 'wait' && planned.do !== 'nothing') {
     await core.changeMessages(async (changes) => {
       const { tx, rules, now } = changes;
