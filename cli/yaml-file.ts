@@ -43,12 +43,23 @@ function fit(value: unknown, schemas: unknown[]): unknown {
   }
   if (value instanceof Bare) return wants('string') ? value.typed : value.value;
   if (typeof value !== 'object') return value;
+  // One field can be text in one protocol and a number in another.
+  const chosen = shapes.filter(({ properties = {} }) =>
+    Object.entries(value).every(([key, inner]) => {
+      const property = properties[key];
+      return (
+        !isSchema(property) || typeof inner !== 'string' || (property.enum ?? [property.const ?? inner]).includes(inner)
+      );
+    }),
+  );
   return Object.fromEntries(
     Object.entries(value).map(([key, inner]) => [
       key,
       fit(
         inner,
-        shapes.map((shape) => shape.properties?.[key] ?? shape.additionalProperties),
+        (chosen.some(({ properties }) => properties) ? chosen : shapes).map(
+          (shape) => shape.properties?.[key] ?? shape.additionalProperties,
+        ),
       ),
     ]),
   );

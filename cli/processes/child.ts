@@ -22,7 +22,7 @@ const FIRST_START_TRIES = 5;
 const STOP_GRACE_MS = 30_000;
 /** A child that lived this long was not in a crash loop, so its back-off starts again. */
 const STEADY_MS = 10_000;
-const NICENESS = '10';
+const NICENESS = '5';
 
 const backOffMs = (failures: number): number => Math.min(100 * 2 ** failures, 10_000);
 

@@ -158,3 +158,14 @@ test('pruning refuses to remove a category that another setting names', async ()
     'holds.new.category',
   ]);
 });
+
+test('a field that is text in one protocol and a number in another keeps its type', async () => {
+  const common = `host: 127.0.0.1, port: ${carrier.port}, account: 012345, password: x, sender: 95598`;
+  const text = `channels:
+  by-cmpp: { protocol: cmpp3, ${common}, feeType: 01 }
+  by-sgip: { protocol: sgip, ${common}, feeType: 1 }
+`;
+  expect(await apply(text)).toMatchObject({ code: 0, stderr: '' });
+  expect((await get('settings')).channels).toMatchObject({ 'by-cmpp': { feeType: '01' }, 'by-sgip': { feeType: 1 } });
+  expect((await apply((await run(['export'])).stdout)).stdout).toBe('Nothing to change.\n');
+});
