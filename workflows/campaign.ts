@@ -29,7 +29,7 @@ const { readProgress, steerCampaign } = proxyLocalActivities<CampaignActivities>
 
 /** How old the answer to a progress query can be while pages are released. */
 const PROGRESS_EVERY = '5s';
-const MAX_HISTORY_EVENTS = 1000;
+const MAX_HISTORY_EVENTS = 300;
 
 function describe({ status, recipients, released, byStatus, wait }: CampaignProgress): string {
   const counts = `${released} of ${recipients} released, ${byStatus.delivered} delivered, ${byStatus.failed} failed`;

@@ -115,9 +115,11 @@ test.concurrent('a long history continues as new, and still obeys', async () => 
   await campaign.post('start');
   const workflow = await campaign.workflow();
   const { runId } = await workflow.describe();
-  while ((await workflow.describe()).runId === runId) {
+  // A workflow cannot continue as new while signals keep coming, so they stop once the history is long enough.
+  for (let sent = 0; sent < 300; sent += 25) {
     await Promise.all(Array.from({ length: 25 }, () => workflow.signal('review')));
   }
+  await until('a new run', async () => (await workflow.describe()).runId !== runId);
   await workflow.signal('pause');
   await campaign.until({ status: 'paused', released: 1 });
 });
