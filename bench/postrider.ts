@@ -36,7 +36,7 @@ export class Postrider {
   }
 
   /** Adds a channel, with no limit on its rate unless given one, and waits until it is up. */
-  async addChannel(name: string, { port }: Carrier, settings: object = {}): Promise<void> {
+  async addChannel(name: string, { port }: Pick<Carrier, 'port'>, settings: object = {}): Promise<void> {
     const route = `/v1/channels/${name}`;
     await this.api.call('PUT', route, {
       protocol: 'smpp',

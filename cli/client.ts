@@ -49,9 +49,9 @@ export class ApiClient {
   }
 
   /** Streams a file, for as long as that takes. */
-  upload<Reply>(path: string, file: Readable): Promise<Reply> {
+  upload<Reply>(path: string, file: Readable, method = 'PUT'): Promise<Reply> {
     // Unless it need never follow a redirect, fetch keeps a copy of the whole body.
-    return this.#json(path, { method: 'PUT', body: file, duplex: 'half', redirect: 'error', window: null });
+    return this.#json(path, { method, body: file, duplex: 'half', redirect: 'error', window: null });
   }
 
   /** `open` is called only once the API has agreed, so a refusal overwrites no file. */

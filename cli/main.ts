@@ -6,6 +6,7 @@ import { ApiError } from './client';
 import { addCampaign } from './commands/campaign';
 import { addCancel } from './commands/cancel';
 import { addChannel } from './commands/channel';
+import { addHandset } from './commands/handset';
 import { addPipeline } from './commands/pipeline';
 import { addRoles } from './commands/roles';
 import { addSend } from './commands/send';
@@ -43,6 +44,7 @@ for (const add of [
   addPipeline,
   ...settingsCommands,
   addSimulate,
+  addHandset,
   addRoles,
 ])
   add(program);

@@ -1,14 +1,17 @@
 import type { WorkerOptions } from '@temporalio/worker';
 import { createCampaignActivities } from '../activities/campaign';
+import { createInboundActivities } from '../activities/inbound';
 import { createMessageActivities } from '../activities/message';
 import { createNumberReviewActivities } from '../activities/number-review';
 import { createRunActivities } from '../activities/pipeline';
 import { StepRunner } from '../activities/pipelines/step-runner';
 import type { Running, Settings } from '../core/runtime/settings';
 import { Core } from '../core/services/core';
+import { Answerer } from '../core/services/inbound/answerer';
 import { TASK_QUEUES } from '../workflows/contract';
 import { WORKFLOW_BUNDLE } from './bundle';
 import { startCampaignLoops } from './campaigns';
+import { startInboundLoops } from './inbound';
 import { startPipelines, stepWorker } from './pipelines';
 import { Relay } from './relay';
 import { keepReviewSchedule } from './review-schedule';
@@ -18,9 +21,10 @@ import { startUpkeep } from './upkeep';
 /** The process that runs workflows, their activities, the relay and the database's upkeep. */
 export async function startWorker(settings: Settings): Promise<Running> {
   const core = await Core.open(settings, 'worker');
+  const answerer = new Answerer(core);
   const shared: Omit<WorkerOptions, 'taskQueue'> = {
     workflowBundle: { codePath: WORKFLOW_BUNDLE },
-    activities: createMessageActivities(core),
+    activities: { ...createMessageActivities(core), ...createInboundActivities(core, answerer) },
     enableNonLocalActivities: false,
     // Most workflows sleep for hours and have short histories, so replaying is cheaper than remembering.
     maxCachedWorkflows: 250,
@@ -54,6 +58,7 @@ export async function startWorker(settings: Settings): Promise<Running> {
     new Relay(core, temporal).loop,
     keepReviewSchedule(temporal, core.zone.name),
     ...startCampaignLoops(core, temporal),
+    ...startInboundLoops(core, temporal, answerer),
     ...startPipelines(core, temporal),
     ...startUpkeep(core),
   ];
@@ -62,6 +67,7 @@ export async function startWorker(settings: Settings): Promise<Running> {
     async stop() {
       await Promise.all(loops.map((loop) => loop.stop()));
       await Promise.all([temporal.stop(), steps.stop()]);
+      await answerer.close();
       await core.close();
     },
   };

@@ -21,6 +21,7 @@ export const messageWorkflowId = (id: string): string => `message-${id}`;
 export const campaignWorkflowId = (id: string): string => `campaign-${id}`;
 export const runWorkflowId = (id: string, round: number): string => `run-${id}${round > 1 ? `-${round}` : ''}`;
 export const pipelineScheduleId = (name: string): string => `pipeline-${name}`;
+export const inboundWorkflowId = (id: string): string => `inbound-${id}`;
 export const channelWorkflowId = (name: string): string => `channel-${name}`;
 
 /** The id of the monthly review's schedule, and the start of its workflows' ids. */

@@ -10,6 +10,7 @@ import type { Submit } from '../../core/domain/wire';
 import { takeLock } from '../../core/store/locks';
 import type { MessageChanges } from '../../core/store/message-changes';
 import { readMessagesTo, type QueuedRow } from '../../core/store/messages';
+import { readUnwanted } from '../../core/store/subscriptions';
 
 export interface Claimant {
   channel: string;
@@ -52,11 +53,21 @@ async function countTowardsCaps({ tx, rules, now }: MessageChanges, heads: Head[
   return counts;
 }
 
+/** Only the categories that a customer can refuse cost a look. */
+function findUnwanted({ tx, rules }: MessageChanges, heads: Head[]): Promise<Map<string, Reason>> {
+  const sendings = heads.flatMap(({ message, to }) => {
+    const { optional, requireSubscription: needsSubscription } = rules.categoryOf(message);
+    return optional ? { id: message.id, to, category: message.category, needsSubscription } : [];
+  });
+  return readUnwanted(tx, sendings);
+}
+
 /** Why no new attempt may go to this number, if none may. */
 function ban({ rules }: MessageChanges, { message, number }: Head, sentLately: number): Reason | undefined {
   const { cap, legallyRequired } = rules.categoryOf(message);
   if (number?.blocked) return 'blocked';
-  if (number?.barred && !legallyRequired) return 'barred';
+  // A number that has just texted us is in service.
+  if (number?.barred && !legallyRequired && !message.progress.via) return 'barred';
   return cap && message.progress.attempts.length === 0 && sentLately >= cap.max ? 'capped' : undefined;
 }
 
@@ -66,7 +77,7 @@ function mayGo(changes: MessageChanges, { channel, settings }: Claimant, { messa
   settle(message, rules.categoryOf(message), now);
   message.carrier = number?.carrier ?? rules.carrierOf(to);
   const lane = laneOf(message);
-  const isOurs = lane.pinnedTo ? lane.pinnedTo === channel : serves(settings, lane.carrier);
+  const isOurs = lane.pinnedTo ? lane.pinnedTo === channel : lane.via === channel || serves(settings, lane.carrier);
   return (message.progress.dueAt ?? Infinity) <= now && isOurs && rules.isOpen(lane, now);
 }
 
@@ -85,7 +96,7 @@ export async function claimFrom(
     text: row.text,
     number: row.number,
   }));
-  const sentLately = await countTowardsCaps(changes, heads);
+  const [sentLately, unwanted] = await Promise.all([countTowardsCaps(changes, heads), findUnwanted(changes, heads)]);
   const claimed: ClaimedPart[] = [];
 
   for (const head of heads) {
@@ -97,7 +108,7 @@ export async function claimFrom(
     const category = rules.categoryOf(message);
     let attempt = openAttempt(message);
     const capKey = category.cap && !attempt ? `${to}/${message.category}` : '';
-    const reason = attempt ? undefined : ban(changes, head, sentLately.get(capKey) ?? 0);
+    const reason = attempt ? undefined : (unwanted.get(message.id) ?? ban(changes, head, sentLately.get(capKey) ?? 0));
     if (reason) {
       end(message, 'failed', reason);
       continue;

@@ -29,10 +29,10 @@ export class Connection {
   accepted = 0;
 
   constructor(readonly parts: ConnectionParts) {
-    const { recorder, channel, account, settings, onRoom, onStatus } = parts;
+    const { recorder, channel, settings, onRoom, onStatus } = parts;
     this.line = openLine(settings, {
       onReceipt: (receipt) => recorder.record({ receipt: hearReceipt(parts, receipt) }),
-      onInbound: (inbound) => recorder.record({ inbound: { ...inbound, channel, account, at: Date.now() } }),
+      onInbound: (inbound) => recorder.record({ inbound: { ...inbound, channel, at: Date.now() } }),
       onRoom,
       onStatus,
     });

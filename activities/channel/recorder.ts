@@ -1,15 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordResult } from '../../core/domain/attempt';
+import type { HeardInbound } from '../../core/domain/inbound/joining';
+import type { InboundMessage } from '../../core/domain/inbound/message';
 import type { HeardReceipt } from '../../core/domain/matching';
 import { idKey } from '../../core/domain/receipt-ids';
 import { GroupCommit } from '../../core/runtime/group-commit';
 import { log } from '../../core/runtime/log';
 import { Loop } from '../../core/runtime/loop';
 import type { Core } from '../../core/services/core';
+import { Answerer } from '../../core/services/inbound/answerer';
+import { receiveParts } from '../../core/services/inbound/receive';
 import { applyReceipts, findCandidates, matchStored } from '../../core/services/match-receipts';
 import { addAcceptedParts } from '../../core/store/accepted-parts';
 import { DatabaseUnavailable } from '../../core/store/database';
-import { addInboundParts, type HeardInbound } from '../../core/store/inbound';
 import type { MessageChanges } from '../../core/store/message-changes';
 import { readDueUnmatched, storeUnmatched } from '../../core/store/unmatched-receipts';
 import { LateAnswers, type Answer } from './late-answers';
@@ -29,6 +32,8 @@ interface Recorded {
   /** Acceptances that their messages' rows do not hold yet. */
   uncopied: Answer[];
   unmatched: number;
+  /** Texts from handsets that are now whole. */
+  received: InboundMessage[];
 }
 
 /** `overdue` are messages whose late answers are to be copied now, receipt or not. */
@@ -56,7 +61,6 @@ async function recordAll(
 
   // Ids go in first, so that a receipt finds a response from the same group.
   addAcceptedParts(tx, accepted);
-  addInboundParts(tx, inbound);
   const candidates = await findCandidates(changes, receipts);
   const atOnce = events.length < BURST ? answers : answers.filter(({ result }) => result.kind !== 'accepted');
   const locked = await changes.lock([
@@ -74,7 +78,8 @@ async function recordAll(
   });
   const unmatched = applyReceipts(changes, receipts, candidates);
   storeUnmatched(tx, unmatched);
-  return { copied: [...overdue, ...locked.map(({ id }) => id)], uncopied, unmatched: unmatched.length };
+  const received = inbound.length > 0 ? await receiveParts(tx, changes.rules, inbound) : [];
+  return { copied: [...overdue, ...locked.map(({ id }) => id)], uncopied, unmatched: unmatched.length, received };
 }
 
 /** Commits what a gateway's carriers say, in the order in which they said it. */
@@ -83,6 +88,7 @@ export class Recorder {
     this.#commit(events),
   );
   readonly #sweep: Loop;
+  readonly #answerer: Answerer;
   readonly #late = new LateAnswers();
   /** Under load each commit copies what is overdue. This does so once the load has passed. */
   readonly #copying = new Loop('copying late answers', { everyMs: 500 }, async () => {
@@ -93,6 +99,7 @@ export class Recorder {
   #givingUp = false;
 
   constructor(private readonly core: Core) {
+    this.#answerer = new Answerer(core);
     this.#sweep = new Loop('matching stored receipts', { everyMs: 200, gapMs: 20 }, async () => {
       const tried = await core.changeMessages((changes) =>
         matchStored(changes, () => readDueUnmatched(changes.tx, SWEEP_PAGE)),
@@ -115,6 +122,7 @@ export class Recorder {
   async close(): Promise<void> {
     this.#givingUp = true;
     await Promise.all([this.drained(), this.#sweep.stop(), this.#copying.stop()]);
+    await this.#answerer.close();
     try {
       while (this.#late.size > 0) await this.record({});
     } catch (err) {
@@ -128,11 +136,12 @@ export class Recorder {
         const late = this.#late;
         const now = Date.now();
         const overdue = late.due(this.#givingUp ? Infinity : now, LATE_PAGE);
-        const { copied, uncopied, unmatched } = await this.core.changeMessages((changes) =>
+        const { copied, uncopied, unmatched, received } = await this.core.changeMessages((changes) =>
           recordAll(changes, events, late, overdue),
         );
         for (const id of copied) late.forget(id);
         for (const answer of uncopied) late.add(answer, now);
+        for (const message of received) void this.#answerer.answer(message);
         if (unmatched > 0) this.#sweep.wake();
         return;
       } catch (err) {

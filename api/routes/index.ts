@@ -16,6 +16,7 @@ import { runRoutes } from './runs';
 import { searchRoutes } from './search';
 import { settingRoutes } from './settings';
 import { statsRoutes } from './stats';
+import { subscriptionRoutes } from './subscriptions';
 import { systemRoutes } from './system';
 import { templateRoutes } from './templates';
 
@@ -30,6 +31,7 @@ export const routes: Route[] = [
   ...runRoutes,
   ...numberRoutes,
   ...inboundRoutes,
+  ...subscriptionRoutes,
   ...statsRoutes,
   ...alertRoutes,
   ...auditRoutes,

@@ -12,10 +12,10 @@ import { viewNumber, type NumberView } from '../number-view';
 import { route } from '../route';
 
 const PAGE = 2000;
-const SHEETS = [CSV, 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'];
+export const SHEETS = [CSV, 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'];
 
-const column = textSchema(200).optional().describe('Found by a usual name when left out');
-const imported = {
+export const column = textSchema(200).optional().describe('Found by a usual name when left out');
+export const imported = {
   accepted: z.int().describe('Different numbers'),
   rejected: z.array(z.object({ row: z.int(), reason: z.string() })).describe('The first 1,000'),
   rejectedCount: z.int(),

@@ -24,6 +24,8 @@ const WHAT: Record<SettingKind, string> = {
   holds: 'a hold, which stops the wire until it is removed',
   sources: 'a source: a PostgreSQL database for pipelines and queries',
   pipelines: 'a pipeline: its steps, parameters and triggers',
+  keywords: 'a keyword rule, which answers texts from handsets',
+  'inbound-rules': 'the limits and stock texts for answering handsets, under the name `default`',
 };
 
 type View = Record<string, unknown> & { name: string };

@@ -30,7 +30,7 @@ function* fileOf(first: number, count: number): Generator<Buffer> {
 }
 
 /** Gives the draft's address. */
-async function load({ api }: Postrider, first: number, count: number): Promise<string> {
+export async function load({ api }: Postrider, first: number, count: number): Promise<string> {
   const { id } = await api.call<CampaignView>('POST', '/v1/campaigns', { name: 'Bills', category: BILLS, text: TEXT });
   const route = `/v1/campaigns/${id}`;
   const { accepted } = await api.upload<ListView>(`${route}/recipients`, Readable.from(fileOf(first, count)));

@@ -1,6 +1,7 @@
 import type { Scenario } from '../scenario';
 import { batch } from './batch';
 import { campaign } from './campaign';
+import { keyword } from './keyword';
 import { latency } from './latency';
 import { overtake } from './overtake';
 import { pipeline } from './pipeline';
@@ -9,4 +10,15 @@ import { rates } from './rates';
 import { single } from './single';
 import { window } from './window';
 
-export const SCENARIOS: Scenario[] = [batch, single, latency, overtake, rates, window, protocols, pipeline, campaign];
+export const SCENARIOS: Scenario[] = [
+  batch,
+  single,
+  latency,
+  overtake,
+  rates,
+  window,
+  protocols,
+  pipeline,
+  campaign,
+  keyword,
+];

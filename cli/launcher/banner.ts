@@ -31,5 +31,9 @@ Then see it delivered, with the id from the reply:
 
   curl ${url}/v1/messages/ID -H 'Authorization: Bearer ${key}'
 
+Or text in as a customer, and ask for a bill:
+
+  npx postrider handset --data-dir '${dataDir}' DF
+
 Ctrl-C stops everything.`;
 }

@@ -71,13 +71,14 @@ const MONTH_END = {
   ],
 };
 
-async function runSql(url: string, work: (client: Client) => Promise<unknown>): Promise<void> {
+export async function runSql(url: string, work: (client: Client) => Promise<unknown>): Promise<void> {
   const client = new Client(url);
   await client.connect();
   await work(client).finally(() => client.end());
 }
 
-export async function configureDemoPipeline(api: ApiClient, databaseUrl: string): Promise<void> {
+/** Returns the billing database's address. */
+export async function configureDemoPipeline(api: ApiClient, databaseUrl: string): Promise<string> {
   await runSql(databaseUrl, async (client) => {
     const { rowCount } = await client.query('SELECT FROM pg_database WHERE datname = $1', [DATABASE]);
     if (rowCount === 0) await client.query(`CREATE DATABASE ${DATABASE}`);
@@ -87,4 +88,5 @@ export async function configureDemoPipeline(api: ApiClient, databaseUrl: string)
   await api.call('PUT', `/v1/sources/${MONTH_END.source}`, { url });
   await api.call('PUT', '/v1/categories/demo-bill', { priority: 'medium', description: 'Open all day, for the demo' });
   await api.call('PUT', '/v1/pipelines/month-end', MONTH_END);
+  return url;
 }

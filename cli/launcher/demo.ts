@@ -1,11 +1,13 @@
 import { randomInt } from 'node:crypto';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Simulator } from '../../core/carriers/simulator/simulator';
 import type { Running } from '../../core/runtime/settings';
 import type { ApiClient } from '../client';
 import { CliError } from '../exit';
 import { readIfPresent, writePrivate } from '../files';
 import { LOOPBACK, reserveFreePort } from '../processes/ports';
+import { DemoHandsets } from './demo-handset';
 
 /** A message goes to one of the channels that serve its number. The standby takes the numbers that no other does. */
 const CHANNELS = [
@@ -44,7 +46,8 @@ async function keptPort(dataDir: string, name: string): Promise<number> {
 
 export async function startDemoCarriers(dataDir: string): Promise<DemoCarriers> {
   const { startSimulator } = await import('../../core/carriers/simulator/simulator');
-  const simulators: Running[] = [];
+  const handsets = new DemoHandsets();
+  const simulators: Simulator[] = [];
   const channels = new Map<string, object>();
   for (const { name, ...settings } of CHANNELS) {
     const { protocol } = settings;
@@ -59,12 +62,17 @@ export async function startDemoCarriers(dataDir: string): Promise<DemoCarriers> 
         seed: randomInt(2 ** 31),
         faults,
         keepLog: false,
+        onEvent: handsets.hear,
       }),
     );
     const login = { account: 'demo', password: 'demo', sender: '95598' };
     channels.set(name, { ...settings, ...address, listen, ...login, ratePerSecond: 1000, window: 64 });
   }
-  return { channels, stop: async () => void (await Promise.all(simulators.map((simulator) => simulator.stop()))) };
+  const control = await handsets.listen(dataDir, (carrier) => {
+    // The standby is the last.
+    return simulators.at(CHANNELS.findIndex(({ name }) => name === `china-${carrier}`)) as Simulator;
+  });
+  return { channels, stop: async () => void (await Promise.all([control, ...simulators].map((one) => one.stop()))) };
 }
 
 /** Sets the demo up through the API, as an operator would, and resolves once its channels are bound. */

@@ -21,6 +21,7 @@ import {
   type RunningPlatform,
 } from './data-dir';
 import { configureDemo, startDemoCarriers, TRIAL_MESSAGE, type DemoCarriers } from './demo';
+import { configureDemoKeywords } from './demo-keywords';
 import { configureDemoPipeline } from './demo-pipeline';
 import { roleSpecs } from './roles';
 
@@ -98,8 +99,11 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
     await Promise.all(specs.map((spec) => supervisor.start(spec)));
   };
   await Promise.all([temporal?.start(), startRoles()]);
-  if (carriers) await configureDemo(new ApiClient(running.url, key), carriers, supervisor.signal);
-  if (carriers) await configureDemoPipeline(new ApiClient(running.url, key), running.databaseUrl);
+  if (carriers) {
+    const api = new ApiClient(running.url, key);
+    await configureDemo(api, carriers, supervisor.signal);
+    await configureDemoKeywords(api, await configureDemoPipeline(api, running.databaseUrl));
+  }
 
   running.ready = true;
   record();

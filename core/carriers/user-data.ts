@@ -1,5 +1,5 @@
 // The user data header of GSM 03.40, section 9.2.3.24. Every protocol joins long messages with it.
-import { decodeText } from '../domain/text';
+import { storableText } from '../domain/text';
 import type { Encoding, Inbound, Submit } from '../domain/wire';
 
 export type Concat = NonNullable<Submit['concat']>;
@@ -49,9 +49,5 @@ export function inboundOf(
   encoding: Encoding,
   { data, concat }: UserData,
 ): Inbound {
-  // Half of a surrogate pair, left by a cut between parts, is no more storable than a NUL.
-  const text = decodeText(data, encoding)
-    .replaceAll('\0', '')
-    .replace(/\p{Surrogate}/gu, '\ufffd');
-  return { ...addresses, coding, encoding, data, text, concat };
+  return { ...addresses, coding, encoding, data, text: storableText(data, encoding), concat };
 }

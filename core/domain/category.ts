@@ -34,6 +34,11 @@ export const categorySchema = z
       .optional()
       .describe('The most messages of this category to one number'),
     legallyRequired: z.boolean().default(false).describe('Passes caps and automatic bars'),
+    kind: z
+      .enum(['notice', 'subscribed', 'promotional'])
+      .default('notice')
+      .describe("A customer's opt-out stops the last two, unless the category is legally required"),
+    requireSubscription: z.boolean().default(false).describe('Sends only to numbers that have subscribed to it'),
     requireTemplate: z.boolean().default(false).describe('Sends only approved templates'),
     approvalAbove: z.int().min(0).optional().describe('A campaign with more recipients needs a second person'),
   })
@@ -41,7 +46,14 @@ export const categorySchema = z
     path: ['resend', 'hours'],
     error: "never overlap the category's hours, so no resend could ever leave",
     when: ({ issues }) => issues.length === 0,
-  });
+  })
+  .refine(
+    ({ requireSubscription, kind, legallyRequired }) => !requireSubscription || (kind !== 'notice' && !legallyRequired),
+    {
+      path: ['requireSubscription'],
+      error: 'is only for a subscribed or promotional category that is not legally required',
+    },
+  );
 export type CategorySettings = z.output<typeof categorySchema>;
 
 /** A category's settings in the form that decisions use. */
@@ -56,6 +68,9 @@ export interface Category {
   repeatWindowMs: number | undefined;
   cap: { max: number; perMs: number } | undefined;
   legallyRequired: boolean;
+  /** An opt-out stops it. */
+  optional: boolean;
+  requireSubscription: boolean;
   requireTemplate: boolean;
   approvalAbove: number | undefined;
 }
@@ -83,6 +98,8 @@ export function toCategory(
     repeatWindowMs: settings.repeatWindow ? durationMs(settings.repeatWindow) : undefined,
     cap: cap && !legallyRequired ? { max: cap.max, perMs: durationMs(cap.per) } : undefined,
     legallyRequired,
+    optional: settings.kind !== 'notice' && !legallyRequired,
+    requireSubscription: settings.requireSubscription,
     requireTemplate: settings.requireTemplate,
     approvalAbove: settings.approvalAbove,
   };

@@ -16,6 +16,8 @@ export interface Lane {
   pinnedTo: string | null;
   /** The channel on which the last attempt met a carrier's fault. */
   avoid: string | null;
+  /** The channel that a reply returns by while it is up, whichever carriers it serves. */
+  via?: string;
 }
 
 export function laneOf(message: Message): Lane {
@@ -32,17 +34,20 @@ export function laneOf(message: Message): Lane {
     goesLast: Boolean(message.progress.goesLast) || cause === 'handset_off' || cause === 'suspended',
     pinnedTo: open?.channel ?? null,
     avoid: cause === 'carrier' ? (last?.channel ?? null) : null,
+    via: message.progress.via,
   };
 }
 
 /** No name holds a slash. */
 export function laneKey(lane: Lane): string {
   const flags = `${lane.resend ? 'r' : ''}${lane.goesLast ? 'l' : ''}`;
-  return [lane.category, lane.client, lane.campaign, lane.carrier, flags, lane.pinnedTo, lane.avoid].join('/');
+  return [lane.category, lane.client, lane.campaign, lane.carrier, flags, lane.pinnedTo, lane.avoid, lane.via].join(
+    '/',
+  );
 }
 
 export function parseLane(key: string): Lane {
-  const [category = '', client = '', campaign, carrier, flags = '', pinnedTo, avoid] = key.split('/');
+  const [category = '', client = '', campaign, carrier, flags = '', pinnedTo, avoid, via] = key.split('/');
   return {
     category,
     client,
@@ -52,6 +57,7 @@ export function parseLane(key: string): Lane {
     goesLast: flags.includes('l'),
     pinnedTo: pinnedTo || null,
     avoid: avoid || null,
+    via: via || undefined,
   };
 }
 

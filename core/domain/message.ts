@@ -18,6 +18,8 @@ export const REASONS = [
   'blocked',
   'barred',
   'capped',
+  'opted_out',
+  'not_subscribed',
   // Of a canceled one
   'requested',
   'superseded',
@@ -79,6 +81,8 @@ export interface Progress {
   earlierAttempts?: number;
   /** Its number failed recently, so it goes after the others of its priority. */
   goesLast?: true;
+  /** It is a reply, and this is the channel that the question came by. */
+  via?: string;
   workflowStarted?: true;
   attempts: Attempt[];
 }

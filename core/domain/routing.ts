@@ -63,6 +63,8 @@ export function chooseRoute(
   { priority, channels: planned }: Pick<Category, 'priority' | 'channels'>,
 ): Route | undefined {
   if (lane.pinnedTo) return routes.find(({ name, state }) => name === lane.pinnedTo && state !== 'down');
+  const back = lane.via && routes.find(({ name, state }) => name === lane.via && state === 'up');
+  if (back) return roomOf(back, priority) > 0 ? back : undefined;
 
   const serving = routes.filter((route) => serves(route, lane.carrier));
   const up = serving.filter(({ state }) => state === 'up');

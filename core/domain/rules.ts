@@ -1,5 +1,6 @@
 import { categorySchema, toCategory, type Category } from './category';
 import { causeReader, type CauseOf } from './cause';
+import { Keywords } from './inbound/keywords';
 import type { Lane } from './lane';
 import type { Carrier } from './names';
 import type { AllSettings } from './settings';
@@ -19,6 +20,7 @@ export interface SettingsAndMore extends AllSettings {
 export class Rules {
   readonly categories = new Map<string, Category>();
   readonly templates: Templates;
+  readonly keywords: Keywords;
   readonly #removed: Category;
   readonly #prefixLengths: number[];
   readonly #causeReaders = new Map<string, CauseOf>();
@@ -29,6 +31,7 @@ export class Rules {
     readonly zone: Zone,
   ) {
     this.templates = new Templates(settings.templates);
+    this.keywords = new Keywords(settings.keywords);
     const periods = [...settings['forbidden-periods'].values()];
     for (const [name, category] of settings.categories) {
       this.categories.set(name, toCategory(name, category, zone, periods));

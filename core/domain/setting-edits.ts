@@ -1,6 +1,8 @@
 // Changes to settings, and the checks that need more than one setting.
 import { ALERT_RULES, alertRulesOf } from './alert-rules';
 import type { ChannelSettings } from './channel';
+import { inboundRulesFault, keywordFault } from './inbound/checks';
+import type { Keyword } from './inbound/settings';
 import type { Pipeline } from './pipelines/definition';
 import { referenceFault } from './pipelines/references';
 import type { FieldError, RefusalCode } from './refusal';
@@ -23,8 +25,8 @@ export interface Fault extends FieldError {
 
 /** A password is stored apart from its setting, and a pause outlasts a change that does not mention it. */
 export function editOf(settings: AllSettings, kind: SettingKind, name: string, value: object): Edit {
-  if (kind === 'sources' || kind === 'pipelines') {
-    const { password, ...after } = kind === 'sources' ? liftPassword(value as Source) : (value as Pipeline);
+  if (kind === 'sources' || kind === 'pipelines' || kind === 'keywords') {
+    const { password, ...after } = kind === 'sources' ? liftPassword(value as Source) : (value as Pipeline | Keyword);
     return { kind, name, before: settings[kind].get(name), after, password };
   }
   if (kind !== 'channels') return { kind, name, before: settings[kind].get(name), after: value };
@@ -86,6 +88,8 @@ const CHECKS: { [Kind in SettingKind]?: Check<Kind> } = {
       field: 'name',
       message: `must be the first 2 to ${MAX_PREFIX_DIGITS} digits of a mobile number`,
     },
+  keywords: (rule, { name }, result) => keywordFault(name, rule, result),
+  'inbound-rules': (rules, { name }, result) => inboundRulesFault(name, rules, result),
   pipelines: (pipeline, { name }, result) => referenceFault(pipeline, name, result),
   'alert-rules': (_, { name }, result) =>
     name === ALERT_RULES ? dutyFault(result) : { field: 'name', message: `must be "${ALERT_RULES}"` },

@@ -3,6 +3,7 @@ import { alertRulesSchema } from './alert-rules';
 import { categorySchema } from './category';
 import { receiptCodesSchema } from './cause';
 import { channelSchema } from './channel';
+import { inboundRulesSchema, keywordSchema } from './inbound/settings';
 import { CARRIERS, nameSchema, textSchema } from './names';
 import { forbiddenPeriodSchema } from './period';
 import { pipelineSchema } from './pipelines/definition';
@@ -30,6 +31,8 @@ export const SETTING_SCHEMAS = {
   holds: holdSchema,
   sources: sourceSchema,
   pipelines: pipelineSchema,
+  keywords: keywordSchema,
+  'inbound-rules': inboundRulesSchema,
 };
 export type SettingKind = keyof typeof SETTING_SCHEMAS;
 export const SETTING_KINDS = Object.keys(SETTING_SCHEMAS) as SettingKind[];

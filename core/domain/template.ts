@@ -33,6 +33,14 @@ export class Wording {
     return !this.#blanks.includes('') && !this.#literals.some((literal) => /[$＄][{｛]/.test(literal));
   }
 
+  /** The text with each blank replaced, whatever by. */
+  withBlanks(replace: (variable: string) => string): string {
+    return this.#blanks.reduce(
+      (text, name, index) => text + replace(name) + this.#literals[index + 1],
+      this.#literals[0] ?? '',
+    );
+  }
+
   /** The final text, or what stands in its way. A value is put in as it is, and never searched for blanks. */
   fill(valueOf: (variable: string) => string | undefined): string | Unfilled {
     let text = this.#literals[0] ?? '';

@@ -132,6 +132,12 @@ export function decodeText(data: Buffer, encoding: Encoding): string {
   return wholeUnits.swap16().toString('utf16le');
 }
 
+/** Half of a surrogate pair, left by a cut between parts, is no more storable than a NUL. */
+export const storableText = (data: Buffer, encoding: Encoding): string =>
+  decodeText(data, encoding)
+    .replaceAll('\0', '')
+    .replace(/\p{Surrogate}/gu, '\ufffd');
+
 function decodeGsm(data: Buffer): string {
   let text = '';
   let escaped = false;

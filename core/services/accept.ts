@@ -24,11 +24,13 @@ import type { Core } from './core';
 /** The message that stands for a request, new or not, or why there is none. */
 export type Acceptance = Pick<Message, 'id' | 'status' | 'campaign'> | Refusal;
 
-/** Given for the messages of a campaign and of its tests, whose wording was checked when the campaign was. */
+/** Given for the messages of a campaign and of its tests, and for replies, whose wording has been checked already. */
 export interface Origin {
   campaign: string | null;
   /** Someone has asked for it again, so the category's repeat window does not apply. */
   again: boolean;
+  /** For replies, the channel that their questions came by. */
+  via?: string;
 }
 
 interface Request {
@@ -148,6 +150,7 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
       continue;
     }
     if (origin) message.campaign = origin.campaign;
+    if (origin?.via) message.progress.via = origin.via;
     const content = contentOf(input, text as string);
     const key = keyOf({ message, content }, origin?.again ? undefined : rules.categoryOf(message).repeatWindowMs);
     drafts.push({

@@ -1,4 +1,5 @@
 import type { ChannelSettings } from '../domain/channel';
+import { inboundUse } from '../domain/inbound/checks';
 import { Refusal } from '../domain/refusal';
 import { dutyFault, editOf, faultOf, pipelineFault, withEdits, type Edit, type Fault } from '../domain/setting-edits';
 import type { Setting, SettingKind } from '../domain/settings';
@@ -100,7 +101,7 @@ export async function removeSetting(core: Core, actor: string, [kind, name]: [Se
     const removal = { kind, name, before: settings[kind].get(name) };
     if (!removal.before) throw noSuchSetting(kind, name);
     const result = withEdits(settings, [removal]);
-    refuse(dutyFault(result) ?? pipelineFault(settings, result));
+    refuse(dutyFault(result) ?? pipelineFault(settings, result) ?? inboundUse(settings, result));
     return [removal];
   });
 }

@@ -137,7 +137,7 @@ function keeps(routes: Route[], { channel, lane: key, rank, waiting }: Queue, ru
   const route = routes.find(({ name }) => name === channel);
   const lane = parseLane(key);
   if (!route || route.state === 'down' || !rules.isOpen(lane, now)) return false;
-  if (!lane.pinnedTo && !serves(route, lane.carrier)) return false;
+  if (!lane.pinnedTo && lane.via !== channel && !serves(route, lane.carrier)) return false;
   route.waiting[priorityOfRank(rank)] += waiting;
   return true;
 }

@@ -26,7 +26,7 @@ export class Rejections {
 
 export type Imported = Omit<Rejections, 'add'> & { accepted: number };
 
-async function* rowsOf(
+export async function* rowsOf(
   sheet: Sheet,
   rejections: Rejections,
 ): AsyncGenerator<{ row: number; to: string; cells: string[] }> {
@@ -42,7 +42,7 @@ async function* rowsOf(
 }
 
 /** Sums what `store` returns for each page. */
-async function inPages(
+export async function inPages(
   core: Core,
   numbers: Iterable<string>,
   store: (tx: Transaction, page: string[]) => Promise<number>,

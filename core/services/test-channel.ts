@@ -4,10 +4,10 @@ import { tryLogin, type Trial } from '../carriers/login-trial';
 import type { ChannelSettings } from '../domain/channel';
 import { audit } from '../store/audit';
 import { readChannelStates, type ChannelState } from '../store/channel-states';
-import { addInboundParts } from '../store/inbound';
 import { notify } from '../store/notifications';
 import { storeUnmatched } from '../store/unmatched-receipts';
 import { noSuchSetting } from './change-settings';
+import { receiveParts } from './inbound/receive';
 import type { Core } from './core';
 import { hearReceipt, type Hearer } from './hear-receipt';
 
@@ -65,17 +65,18 @@ function warningsOf(settings: ChannelSettings, state?: ChannelState): string[] {
 
 /** A gateway matches what is stored here, as it does any receipt that came early. */
 function logIn(hearer: Hearer, { host, port }: Pick<ChannelSettings, 'host' | 'port'>): Promise<Trial> {
-  const { core, channel, account, settings } = hearer;
+  const { core, channel, settings } = hearer;
   return tryLogin(
     settings,
     { host, port },
     {
       onReceipt: (receipt) =>
         core.db.transaction((tx) => Promise.resolve(storeUnmatched(tx, [hearReceipt(hearer, receipt)]))),
+      // Its workflow answers it.
       onInbound: (inbound) =>
-        core.db.transaction((tx) =>
-          Promise.resolve(addInboundParts(tx, [{ ...inbound, channel, account, at: Date.now() }])),
-        ),
+        core.db.transaction(async (tx) => {
+          await receiveParts(tx, core.rules, [{ ...inbound, channel, at: Date.now() }]);
+        }),
     },
   );
 }

@@ -2,7 +2,18 @@ import type { Transaction } from './database';
 
 // The high digits keep these apart from other programs' advisory locks in a shared database.
 const BASE = 0x5052_4944_0000;
-const LOCKS = ['migration', 'partitions', 'dispatch', 'matching', 'tallies', 'caps', 'alerts', 'runs'] as const;
+const LOCKS = [
+  'migration',
+  'partitions',
+  'dispatch',
+  'matching',
+  'tallies',
+  'caps',
+  'alerts',
+  'runs',
+  'joining',
+  'replies',
+] as const;
 type Lock = (typeof LOCKS)[number];
 
 /** The transaction's later statements wait until it has the lock. */

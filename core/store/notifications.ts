@@ -3,7 +3,7 @@ import { Loop } from '../runtime/loop';
 import { connectionOf, type Transaction } from './database';
 
 /** Notifications only save time: whoever listens for one also looks now and then. */
-export type Topic = 'settings' | 'pool' | 'assigned' | 'relay' | 'probe' | 'campaigns' | 'runs';
+export type Topic = 'settings' | 'pool' | 'assigned' | 'relay' | 'probe' | 'campaigns' | 'runs' | 'inbound';
 
 export function notify(tx: Transaction, ...topics: Topic[]): void {
   if (topics.length > 0) tx.send(topics.map((topic) => `NOTIFY postrider_${topic}`).join(';'));

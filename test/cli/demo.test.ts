@@ -40,6 +40,18 @@ test('the printed curl line delivers, and its workflow shows in the Temporal UI'
     'the workflow',
     async () => (await fetch(`${uiUrl}/api/v1/namespaces/default/workflows/message-${id}`)).ok,
   );
+
+  // The five queries, over the three Chinese protocols.
+  const answers = [
+    ['13900000001', 'DF', '用电218度，电费119.22元'],
+    ['13900000001', 'dk', '工商银行尾号6021'],
+    ['18600000001', '抄表', '每月12日'],
+    ['18900000001', 'JT 3700005678', '第2档，每度0.5969元'],
+    ['18900000002', 'WT 如何过户', '办理过户'],
+  ] as const;
+  for (const [from, text, answer] of answers) {
+    expect((await postrider(['handset', '--data-dir', demo.dataDir, '--from', from, text])).stdout).toContain(answer);
+  }
 });
 
 test('a second run adds no samples, delivers again, and keeps its directory from real traffic', async () => {

@@ -149,6 +149,7 @@ test.concurrent('when receipts are broken, resends are held with an alert until 
 test.concurrent('inbound parts are stored, and then acknowledged', async () => {
   main.sendInbound({ from: '+8613900009999', to: '10690001', text: THREE_PARTS });
   await until('the acknowledgements', () => main.counters.inboundAcknowledged === 3);
-  const parts = await scenario.sql('SELECT text, channel FROM inbound_parts ORDER BY concat_number');
-  expect([parts.map(({ text }) => text).join(''), parts[0].channel]).toEqual([THREE_PARTS, main.name]);
+  expect((await scenario.platform.call('GET', '/v1/inbound')).items).toMatchObject([
+    { text: THREE_PARTS, channel: main.name },
+  ]);
 });

@@ -156,6 +156,7 @@ test('pruning refuses to remove a category that another setting names', async ()
     'forbidden-periods.new-year.categories',
     'alert-rules.default.duty.category',
     'holds.new.category',
+    'inbound-rules.default.category',
   ]);
 });
 

@@ -44,7 +44,7 @@ test.concurrent.each(PROTOCOLS)('%s delivers once, explains failures and takes r
 
   carrier.sendInbound({ from: long.to, to: '10690001', text: `收到 ${protocol}` });
   await until('the reply', async () =>
-    JSON.stringify(await scenario.platform.call('GET', '/v1/inbound-parts')).includes(`收到 ${protocol}`),
+    JSON.stringify(await scenario.platform.call('GET', '/v1/inbound')).includes(`收到 ${protocol}`),
   );
 
   expect(await testOf(protocol)).toMatchObject({ ok: true, through: 'gateway', warnings: [] });
@@ -100,7 +100,7 @@ describe('one at a time', () => {
       back.sendInbound({ from: '13900000009', to: '10690001', text: '测试期间' });
       expect(await testOf('kept')).toMatchObject({ ok: true, through: 'login' });
       expect(back.counters.inboundAcknowledged).toBe(1);
-      expect(JSON.stringify(await scenario.platform.call('GET', '/v1/inbound-parts'))).toContain('测试期间');
+      expect(JSON.stringify(await scenario.platform.call('GET', '/v1/inbound'))).toContain('测试期间');
     } finally {
       await back.stop();
     }

@@ -100,21 +100,6 @@ CREATE TABLE unmatched_receipts (
 );
 CREATE INDEX unmatched_receipts_retry ON unmatched_receipts (retry_at);
 
-CREATE TABLE inbound_parts (
-  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  received_at timestamptz NOT NULL,
-  channel text NOT NULL,
-  account integer NOT NULL,
-  sender text NOT NULL,
-  recipient text NOT NULL,
-  coding smallint NOT NULL,
-  data bytea NOT NULL,
-  text text NOT NULL,
-  concat_reference integer,
-  concat_total smallint,
-  concat_number smallint
-);
-
 -- Statistics. Each commit appends what it changed, which locks nothing, and the worker folds that into the roll-ups.
 CREATE TABLE tally_changes (
   hour timestamptz NOT NULL,
