@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { eventSchema } from '../core/domain/event';
+import { scopeOf } from './access';
 import { problemSchema } from './problem';
 import type { Route } from './route';
 
@@ -22,6 +24,21 @@ function parametersOf({ path, query, headers = {} }: Route): object[] {
   ];
 }
 
+const FOR_CLIENTS = "A client's key may call this, for the client's own messages and campaigns.";
+const FOR_ADMINISTRATORS = "Needs an administrator's key.";
+
+const tagOf = ({ path }: Route): string => /^\/v1\/([^/]+)/.exec(path)?.[1] ?? 'other';
+
+function deliveryOperation(): object {
+  const schema = schemaOf(z.object({ events: z.array(eventSchema) }), 'output');
+  return {
+    summary: 'What a webhook is sent, signed as Standard Webhooks describes',
+    security: [],
+    requestBody: { content: { 'application/json': { schema } } },
+    responses: { '2XX': { description: 'Taken. Any other answer is retried' } },
+  };
+}
+
 function operationOf(route: Route): object {
   const { summary, open, reply, produces, status = reply || produces ? 200 : 204 } = route;
   const body = route.documentedBody ?? route.body;
@@ -32,7 +49,9 @@ function operationOf(route: Route): object {
     ? { 'application/json': { schema: schemaOf(reply, 'output') } }
     : produces && { [produces]: {} };
   return {
+    tags: [tagOf(route)],
     summary,
+    description: open ? undefined : scopeOf(route) ? FOR_CLIENTS : FOR_ADMINISTRATORS,
     security: open && [],
     parameters: parametersOf(route),
     requestBody: consumed && { required: true, content: consumed },
@@ -49,6 +68,7 @@ export function openApiDocument(routes: Route[]): object {
     info: { title: 'Postrider', version: '1', license: { name: 'MIT', identifier: 'MIT' } },
     security: [{ key: [] }],
     paths,
+    webhooks: { events: { post: deliveryOperation() } },
     components: {
       securitySchemes: { key: { type: 'http', scheme: 'bearer' } },
       responses: { Problem: { description: 'What went wrong', content: problem } },

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
+import { OverLimit } from '../core/domain/client';
 import { Refusal, type RefusalCode } from '../core/domain/refusal';
 import { log } from '../core/runtime/log';
 import { DatabaseUnavailable } from '../core/store/database';
@@ -10,6 +11,7 @@ export const problemSchema = z.object({
   status: z.int(),
   code: z.string().describe('Stable, for programs'),
   detail: z.string().describe('For people'),
+  retryAfter: z.int().optional().describe('Seconds to wait, after a limit has been reached'),
   errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
 });
 export type Problem = z.output<typeof problemSchema>;
@@ -29,6 +31,11 @@ const REFUSAL_STATUS: Record<RefusalCode, number> = {
   invalid: 422,
   unknown_category: 422,
   reference_conflict: 409,
+  category_not_allowed: 403,
+  rate_limited: 429,
+  quota_exceeded: 429,
+  name_taken: 409,
+  cursor_expired: 410,
   already_ended: 409,
   not_found: 404,
   unknown_template: 422,
@@ -44,6 +51,9 @@ function problem(status: number, code: string, detail: string, errors?: Problem[
 }
 
 export function problemOf(error: unknown): Problem {
+  if (error instanceof OverLimit) {
+    return { ...problem(429, error.code, error.message), retryAfter: Math.floor(error.waitMs / 1000) + 1 };
+  }
   if (error instanceof Refusal) return problem(REFUSAL_STATUS[error.code], error.code, error.message, error.errors);
   if (error instanceof HttpError) return problem(error.status, error.code, error.message);
   if (error instanceof URIError) return problem(400, 'bad_request', 'The address is not properly encoded');

@@ -9,7 +9,7 @@ export interface Services {
 }
 
 export interface Call<Query, Body> extends Services {
-  /** Whose key the request carries. */
+  /** Whose key the request carries: an administrator's, unless the route is in access.ts's CLIENT_ROUTES. */
   client: string;
   params: Record<string, string>;
   headers: IncomingHttpHeaders;

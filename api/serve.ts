@@ -1,19 +1,21 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { checked } from '../core/domain/refusal';
-import { hashKey } from '../core/runtime/secrets';
-import type { Core } from '../core/services/core';
+import { authenticate, authorize, ownFilter, type Caller } from './access';
 import { jsonReader } from './body';
-import { HttpError, problemOf } from './problem';
-import type { Route, Services } from './route';
+import { problemOf, type Problem } from './problem';
+import type { Call, Route, Services } from './route';
 
 export type Handler = (
   request: IncomingMessage & { params?: object; query?: object },
   response: ServerResponse,
 ) => Promise<void>;
 
-function sendJson(response: ServerResponse, status: number, type: string, value: unknown): void {
-  const json = JSON.stringify(value);
-  response.writeHead(status, { 'content-type': type, 'content-length': Buffer.byteLength(json) }).end(json);
+export function sendText(response: ServerResponse, status: number, type: string, text: string): void {
+  response.writeHead(status, { 'content-type': type, 'content-length': Buffer.byteLength(text) }).end(text);
+}
+
+export function setRetryAfter(response: ServerResponse, { status, retryAfter }: Problem): void {
+  if (retryAfter !== undefined || status === 503) response.setHeader('retry-after', retryAfter ?? 1);
 }
 
 export function sendProblem(response: ServerResponse, error: unknown): void {
@@ -22,29 +24,47 @@ export function sendProblem(response: ServerResponse, error: unknown): void {
   // Half a download must not look like a whole one.
   if (response.headersSent) return void response.destroy();
   if (problem.status === 401) response.setHeader('www-authenticate', 'Bearer');
-  if (problem.status === 503) response.setHeader('retry-after', '1');
-  sendJson(response, problem.status, 'application/problem+json', problem);
+  setRetryAfter(response, problem);
+  sendText(response, problem.status, 'application/problem+json', JSON.stringify(problem));
 }
 
-function authenticate(core: Core, authorization = ''): string {
-  const key = /^bearer +(\S+)$/i.exec(authorization)?.[1];
-  const client = key && core.cache.stored.clients.get(hashKey(key));
-  if (client) return client;
-  throw new HttpError(401, 'unauthorized', key ? 'This key is not known' : 'Send a key as "Authorization: Bearer KEY"');
+/** What a request gives, not yet checked. */
+export interface Given extends Pick<Call<unknown, unknown>, 'params' | 'headers' | 'query' | 'request' | 'response'> {
+  readBody(): unknown;
+}
+
+/** Rights, validation and the work itself, alike for JSON and for SOAP. An open route has no caller. */
+export async function perform(
+  route: Route,
+  { core, intake }: Services,
+  caller: Caller | undefined,
+  given: Given,
+): Promise<unknown> {
+  const { params, headers, request, response } = given;
+  const scope = caller && (await authorize(core, caller, route, params.id));
+  let query = route.query && checked(route.query, given.query, 'query');
+  let body = route.body && checked(route.body, await given.readBody());
+  if (caller && scope === 'query') query = ownFilter(caller, query);
+  if (caller && scope === 'body') body = ownFilter(caller, body);
+  return route.handle({ core, intake, client: caller?.name ?? '', params, headers, query, body, request, response });
 }
 
 /** A route as a plain Node handler, which works inside Express and ahead of it. */
-export function serve(route: Route, { core, intake }: Services): Handler {
-  const readBody = jsonReader(route.bodyLimit ?? '1MB');
+export function serve(route: Route, services: Services): Handler {
+  const readJson = jsonReader(route.bodyLimit ?? '1MB');
   return async (request, response) => {
     try {
-      const { headers } = request;
-      const client = route.open ? '' : authenticate(core, headers.authorization);
-      const query = route.query && checked(route.query, request.query ?? {}, 'query');
-      const body = route.body && checked(route.body, await readBody(request, response));
-      const params = (request.params ?? {}) as Record<string, string>;
-      const reply = await route.handle({ core, intake, client, params, headers, query, body, request, response });
-      if (route.reply) sendJson(response, route.status ?? 200, 'application/json; charset=utf-8', reply);
+      const caller = route.open ? undefined : await authenticate(services.core, request);
+      const reply = await perform(route, services, caller, {
+        params: (request.params ?? {}) as Record<string, string>,
+        headers: request.headers,
+        query: request.query ?? {},
+        readBody: () => readJson(request, response),
+        request,
+        response,
+      });
+      if (route.reply)
+        sendText(response, route.status ?? 200, 'application/json; charset=utf-8', JSON.stringify(reply));
       else if (!route.produces) response.writeHead(204).end();
     } catch (error) {
       sendProblem(response, error);

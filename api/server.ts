@@ -7,6 +7,7 @@ import type { Running, Settings } from '../core/runtime/settings';
 import { Intake } from '../core/services/accept';
 import { ADMIN, setAdminKey } from '../core/services/change-settings';
 import { Core } from '../core/services/core';
+import { Courier } from '../core/services/webhooks/courier';
 import { HttpError } from './problem';
 import type { Route, Services } from './route';
 import { routes } from './routes';
@@ -78,10 +79,12 @@ export async function startApi(settings: Settings): Promise<Running> {
   });
   await once(server.listen(settings.port, settings.host), 'listening');
   log.info({ host: settings.host, port: settings.port }, 'the API is listening');
+  // Here and not in the worker, which yields the processor in just the bursts that make the most events.
+  const courier = new Courier(core);
 
   return {
     async stop() {
-      await drain(server);
+      await Promise.all([drain(server), courier.stop()]);
       await core.close();
     },
   };

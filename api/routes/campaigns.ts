@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CAMPAIGN_STATUSES, newCampaignSchema, scheduleSchema, type CountedCampaign } from '../../core/domain/campaign';
+import { nameSchema } from '../../core/domain/names';
 import { Refusal } from '../../core/domain/refusal';
 import {
   approveDraft,
@@ -55,12 +56,13 @@ export const campaignRoutes = [
     summary: 'List campaigns, newest first',
     query: z.strictObject({
       status: z.enum(CAMPAIGN_STATUSES).optional(),
+      client: nameSchema.optional(),
       limit: limitSchema,
       cursor: z.uuid(CURSOR_ERROR).optional(),
     }),
     reply: pageSchema(campaignSchema),
-    async handle({ core, query: { status, limit, cursor } }) {
-      const found = await readCampaigns(core.db, { status, before: cursor, limit: limit + 1 });
+    async handle({ core, query: { status, client, limit, cursor } }) {
+      const found = await readCampaigns(core.db, { status, client, before: cursor, limit: limit + 1 });
       return pageOf(found.map(await viewer(core)), limit);
     },
   }),

@@ -5,6 +5,8 @@ import { alertRoutes } from './alerts';
 import { auditRoutes } from './audit';
 import { campaignRoutes } from './campaigns';
 import { channelTestRoute } from './channel-test';
+import { clientRoutes } from './clients';
+import { feedRoute } from './events';
 import { inboundRoutes } from './inbound';
 import { keyRoutes } from './keys';
 import { messageRoutes } from './messages';
@@ -13,12 +15,15 @@ import { numberRoutes } from './numbers';
 import { recipientRoutes } from './recipients';
 import { pipelineRoutes } from './pipelines';
 import { runRoutes } from './runs';
+import { referenceRoutes } from './reference';
 import { searchRoutes } from './search';
 import { settingRoutes } from './settings';
+import { soapRoutes } from './soap';
 import { statsRoutes } from './stats';
 import { subscriptionRoutes } from './subscriptions';
 import { systemRoutes } from './system';
 import { templateRoutes } from './templates';
+import { webhookRoutes } from './webhooks';
 
 export const routes: Route[] = [
   // Ahead of /v1/messages/{id}, which would take their last word for an id.
@@ -39,6 +44,11 @@ export const routes: Route[] = [
   ...settingRoutes,
   channelTestRoute,
   ...keyRoutes,
+  ...clientRoutes,
+  ...webhookRoutes,
+  feedRoute,
+  ...soapRoutes,
+  ...referenceRoutes,
   ...systemRoutes,
   route({
     method: 'GET',

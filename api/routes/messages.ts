@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { OverLimit } from '../../core/domain/client';
 import { STATUSES } from '../../core/domain/message';
 import { newMessageSchema, type NewMessage } from '../../core/domain/new-message';
 import { check, checked, Refusal } from '../../core/domain/refusal';
@@ -79,6 +80,8 @@ export const messageRoutes = [
         client,
         inputs.filter((input): input is NewMessage => !(input instanceof Refusal)),
       );
+      // With nothing taken, the whole request can be sent again as it is.
+      if (answers[0] instanceof OverLimit && answers.every((answer) => answer instanceof OverLimit)) throw answers[0];
       let next = 0;
       const results = inputs.map((input) => {
         const answer = input instanceof Refusal ? input : (answers[next++] as Acceptance);

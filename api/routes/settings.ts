@@ -13,6 +13,8 @@ import {
 import type { Core } from '../../core/services/core';
 import { channelStatusSchema, readChannelStatuses } from '../channel-view';
 import { route, type Route } from '../route';
+import { clientStatusSchema, readClientStatuses } from './clients';
+import { readSecret, readWebhookStatuses, secretSchema, webhookStatusSchema } from './webhooks';
 
 const WHAT: Record<SettingKind, string> = {
   channels: 'a channel: one account with a carrier',
@@ -21,6 +23,8 @@ const WHAT: Record<SettingKind, string> = {
   prefixes: 'the carrier of a number prefix',
   'receipt-codes': 'a table of the causes that receipt codes stand for',
   'alert-rules': 'the alert thresholds and duty numbers, under the name `default`',
+  clients: 'a client: a business system, with its categories and limits',
+  webhooks: 'a webhook: an address that is sent events',
   holds: 'a hold, which stops the wire until it is removed',
   sources: 'a source: a PostgreSQL database for pipelines and queries',
   pipelines: 'a pipeline: its steps, parameters and triggers',
@@ -30,10 +34,18 @@ const WHAT: Record<SettingKind, string> = {
 
 type View = Record<string, unknown> & { name: string };
 
+/** What is shown beside a setting, of how it is doing. */
+const STATUSES: Partial<Record<SettingKind, { shape: z.ZodRawShape; read(core: Core): Promise<Map<string, object>> }>> =
+  {
+    channels: { shape: channelStatusSchema.shape, read: readChannelStatuses },
+    clients: { shape: clientStatusSchema.shape, read: readClientStatuses },
+    webhooks: { shape: webhookStatusSchema.shape, read: readWebhookStatuses },
+  };
+
 /** Fresh from the database, since the last change may have gone through another process. */
 async function readViews(core: Core, kind: SettingKind): Promise<View[]> {
   await core.cache.refresh();
-  const statuses = kind === 'channels' ? await readChannelStatuses(core) : undefined;
+  const statuses = await STATUSES[kind]?.read(core);
   return [...core.rules.settings[kind]].map(([name, value]) => ({ name, ...value, ...statuses?.get(name) }));
 }
 
@@ -45,7 +57,7 @@ async function readView(core: Core, kind: SettingKind, name: string): Promise<Vi
 
 function viewSchemaOf(kind: SettingKind): z.ZodType {
   const name = nameSchema;
-  if (kind !== 'channels') return z.object({ name, ...SETTING_SCHEMAS[kind].shape });
+  if (kind !== 'channels') return z.object({ name, ...SETTING_SCHEMAS[kind].shape, ...STATUSES[kind]?.shape });
   return z.union(
     SETTING_SCHEMAS.channels.options.map(({ shape }) =>
       z.object({ name, ...shape, ...channelStatusSchema.shape }).omit({ password: true }),
@@ -76,11 +88,11 @@ function routesFor(kind: SettingKind): Route[] {
       path,
       summary: `Create or replace ${WHAT[kind]}`,
       body: SETTING_SCHEMAS[kind],
-      reply,
+      reply: kind === 'webhooks' ? (reply as z.ZodObject).extend(secretSchema.shape) : reply,
       async handle({ core, client, params, body }) {
         const name = checked(nameSchema, params.name, 'name');
         await putSetting(core, client, [kind, name], (): Setting<SettingKind> => body);
-        return readView(core, kind, name);
+        return { ...(await readView(core, kind, name)), ...(kind === 'webhooks' && (await readSecret(core, name))) };
       },
     }),
     route({

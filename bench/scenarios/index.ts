@@ -8,6 +8,7 @@ import { pipeline } from './pipeline';
 import { protocols } from './protocols';
 import { rates } from './rates';
 import { single } from './single';
+import { webhook } from './webhook';
 import { window } from './window';
 
 export const SCENARIOS: Scenario[] = [
@@ -21,4 +22,5 @@ export const SCENARIOS: Scenario[] = [
   pipeline,
   campaign,
   keyword,
+  webhook,
 ];

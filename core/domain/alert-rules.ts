@@ -15,6 +15,7 @@ export const ALERT_KINDS = [
   'run_missed',
   'run_late',
   'run_needs_approval',
+  'webhook_failing',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

@@ -5,6 +5,7 @@ import { inboundRulesFault, keywordFault } from './inbound/checks';
 import type { Keyword } from './inbound/settings';
 import type { Pipeline } from './pipelines/definition';
 import { referenceFault } from './pipelines/references';
+import { isReserved, RESERVED_ERROR } from './client';
 import type { FieldError, RefusalCode } from './refusal';
 import { MAX_PREFIX_DIGITS } from './rules';
 import { SETTING_KINDS, type AllSettings, type Setting, type SettingKind } from './settings';
@@ -82,6 +83,11 @@ const CHECKS: { [Kind in SettingKind]?: Check<Kind> } = {
   channels: (_, { before, password }) =>
     !before && password === undefined && { field: 'password', message: 'is required for a new channel' },
   'forbidden-periods': ({ categories }, _, result) => unknownCategory(result, 'categories', categories),
+  clients: ({ categories }, { name }, result) =>
+    isReserved(name) ? { field: 'name', message: RESERVED_ERROR } : unknownCategory(result, 'categories', categories),
+  webhooks: ({ client }, _, result) =>
+    client !== undefined &&
+    !result.clients.has(client) && { field: 'client', message: `names "${client}", which does not exist` },
   holds: ({ category }, _, result) => unknownCategory(result, 'category', [category]),
   prefixes: (_, { name }) =>
     (!/^1\d+$/.test(name) || name.length > MAX_PREFIX_DIGITS) && {

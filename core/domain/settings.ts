@@ -4,10 +4,12 @@ import { categorySchema } from './category';
 import { receiptCodesSchema } from './cause';
 import { channelSchema } from './channel';
 import { inboundRulesSchema, keywordSchema } from './inbound/settings';
+import { clientSchema } from './client';
 import { CARRIERS, nameSchema, textSchema } from './names';
 import { forbiddenPeriodSchema } from './period';
 import { pipelineSchema } from './pipelines/definition';
 import { sourceSchema } from './source';
+import { webhookSchema } from './webhook';
 
 /** Stops the wire for whatever matches all of its fields; with none, for everything. */
 export const holdSchema = z.strictObject({
@@ -28,6 +30,8 @@ export const SETTING_SCHEMAS = {
   prefixes: prefixSchema,
   'receipt-codes': receiptCodesSchema,
   'alert-rules': alertRulesSchema,
+  clients: clientSchema,
+  webhooks: webhookSchema,
   holds: holdSchema,
   sources: sourceSchema,
   pipelines: pipelineSchema,

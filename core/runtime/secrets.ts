@@ -8,6 +8,8 @@ export const hashKey = (key: string): string => hash('sha256', key, 'base64url')
 
 export const newKey = (): string => `prk_${randomBytes(24).toString('base64url')}`;
 
+export const newWebhookSecret = (): string => `whsec_${randomBytes(32).toString('base64')}`;
+
 /** Encrypts what the database must keep and nobody should read there, such as carrier passwords. */
 export class Vault {
   readonly #key: Buffer;

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { refuseCategory } from '../domain/client';
 import { DAY_MS } from '../domain/duration';
 import { cancel, isFinal, mayHaveArrived, type Message } from '../domain/message';
 import { asksFor, contentOf, draftMessage, textOf, type NewMessage } from '../domain/new-message';
@@ -14,11 +15,13 @@ import {
   moveKeys,
   moveTopics,
   referenceKey,
+  releaseKeys,
   takeKeys,
   type MessageKey,
 } from '../store/message-keys';
 import { readWholeMessages, type WholeMessage } from '../store/messages';
 import { readNumberFacts } from '../store/numbers';
+import { saveAllowances, takeAllowances } from './allowances';
 import type { Core } from './core';
 
 /** The message that stands for a request, new or not, or why there is none. */
@@ -36,6 +39,8 @@ export interface Origin {
 interface Request {
   client: string;
   input: NewMessage;
+  /** The inputs that came with it, which a rate limit takes or refuses as one. */
+  batch: NewMessage[];
   origin?: Origin;
   answer?: Acceptance;
 }
@@ -65,8 +70,8 @@ export class Intake {
   /** Resolves after the commit, with an answer for each input. One call is one transaction. */
   async accept(client: string, inputs: NewMessage[]): Promise<Acceptance[]> {
     // Another process may have made the category, or made or approved the template, a moment ago.
-    if (inputs.some((input) => lacksSettings(input, this.core.rules))) await this.core.cache.refresh();
-    const requests = inputs.map((input): Request => ({ client, input }));
+    if (inputs.some((input) => lacksSettings(client, input, this.core.rules))) await this.core.cache.refresh();
+    const requests = inputs.map((input): Request => ({ client, input, batch: inputs }));
     await this.#commits.add(...requests);
     return requests.map(({ answer }) => answer as Acceptance);
   }
@@ -79,12 +84,13 @@ export async function acceptFrom(
   client: string,
   inputs: NewMessage[],
 ): Promise<Acceptance[]> {
-  const requests = inputs.map((input): Request => ({ client, input, origin }));
+  const requests = inputs.map((input): Request => ({ client, input, batch: inputs, origin }));
   await acceptAll(changes, requests);
   return requests.map(({ answer }) => answer as Acceptance);
 }
 
-function lacksSettings({ category, template: reference }: NewMessage, rules: Rules): boolean {
+function lacksSettings(client: string, { category, template: reference }: NewMessage, rules: Rules): boolean {
+  if (refuseCategory(rules, client, category)) return true;
   const known = rules.categories.get(category);
   if (!known || reference == null) return !known;
   const template = rules.templates.find(reference);
@@ -143,7 +149,9 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
   const wanted = new Map<string, MessageKey>();
   for (const request of requests) {
     const { input, origin } = request;
-    const text = origin ? (input.text ?? '') : textOf(input, rules);
+    const text = origin
+      ? (input.text ?? '')
+      : (refuseCategory(rules, request.client, input.category) ?? textOf(input, rules));
     const message = text instanceof Refusal ? text : draftMessage(input, request.client, rules, now);
     if (message instanceof Refusal) {
       refused.push(answerRefused(changes, request, message).then((answer) => (request.answer = answer)));
@@ -163,7 +171,10 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
     if (key && !wanted.has(slotOf(key))) wanted.set(slotOf(key), key);
   }
 
-  const [held, newestOnTopic, numbers] = await Promise.all([
+  // A campaign has spent its quota when it started.
+  const payers = drafts.filter(({ message }) => !message.campaign).map(({ message }) => message.client);
+  const [allowances, held, newestOnTopic, numbers] = await Promise.all([
+    takeAllowances(tx, rules, payers),
     takeKeys(tx, [...wanted.values()]),
     lockTopics(
       tx,
@@ -186,12 +197,19 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
   const holders = new Map(held.map((key) => [slotOf(key), known.get(key.id)]));
 
   const moved = new Map<string, MessageKey>();
+  const unused: MessageKey[] = [];
   for (const draft of drafts) {
     const { request, message, content, key, topic } = draft;
     const slot = key ? slotOf(key) : '';
     const first = holders.get(slot);
     if (first && (content.reference || saysAgain(draft, first, newestOnTopic, rules))) {
       request.answer = answerRepeat(request.input, first, rules);
+      continue;
+    }
+    const overLimit = !message.campaign && allowances.get(request.client)?.spendMessage(request.batch);
+    if (overLimit) {
+      request.answer = overLimit;
+      if (key) unused.push(key);
       continue;
     }
     if (key && holders.has(slot)) moved.set(slot, key);
@@ -209,6 +227,8 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
     changes.add(draft);
     request.answer = message;
   }
+  saveAllowances(tx, allowances);
+  releaseKeys(tx, unused);
   moveKeys(tx, [...moved.values()]);
   moveTopics(tx, newestOnTopic);
 }

@@ -1,5 +1,5 @@
 import { alertRulesOf, type AlertKind } from '../domain/alert-rules';
-import { durationMs } from '../domain/duration';
+import { durationMs, MINUTE_MS } from '../domain/duration';
 import type { Rules } from '../domain/rules';
 import { log } from '../runtime/log';
 import {
@@ -14,7 +14,9 @@ import {
 import { readChannelStates } from '../store/channel-states';
 import type { Transaction } from '../store/database';
 import { tryLock } from '../store/locks';
+import { appendAlerts } from '../store/new-events';
 import { readTotals } from '../store/tallies';
+import { readWebhookStates } from '../store/webhooks';
 import { ALERT_CLIENT } from './alert-texts';
 import type { Core } from './core';
 import { findInPipelines } from './pipelines/alerts';
@@ -24,6 +26,9 @@ const PLATFORM = 'platform';
 
 /** An open alert clears only below this share of its threshold, so that a figure that hovers does not flap. */
 const CLEARS_BELOW = 0.8;
+
+/** Longer than a receiver's restart. */
+const WEBHOOK_PATIENCE_MS = 15 * MINUTE_MS;
 
 /** `after` is how long it must hold before it is an alert. */
 type Finding = Condition & { after?: string };
@@ -79,6 +84,12 @@ async function findInTraffic(tx: Transaction, { settings, zone }: Rules, open: S
   return found;
 }
 
+async function findInWebhooks(tx: Transaction): Promise<Finding[]> {
+  return (await readWebhookStates(tx))
+    .filter(({ failingSince }) => failingSince !== null && Date.now() - failingSince >= WEBHOOK_PATIENCE_MS)
+    .map(({ name }) => ({ kind: 'webhook_failing', subject: name, detail: 'The receiver takes no deliveries' }));
+}
+
 /** Opens an alert for each condition that has lasted, and clears those whose condition has passed. */
 export async function checkAlerts(core: Core): Promise<void> {
   const changed = await core.db.transaction(async (tx) => {
@@ -89,11 +100,14 @@ export async function checkAlerts(core: Core): Promise<void> {
       ...(await findInChannels(tx, core.rules)),
       ...(await findInTraffic(tx, core.rules, open)),
       ...(await findInPipelines(tx, core.rules)),
+      ...(await findInWebhooks(tx)),
     ];
     const heldMs = await trackConditions(tx, found);
     const hasLasted = ({ after, ...matter }: Finding): boolean =>
       !after || open.has(matterKey(matter)) || (heldMs.get(matterKey(matter)) ?? 0) >= durationMs(after);
-    return reconcileAlerts(tx, found.filter(hasLasted));
+    const alerts = await reconcileAlerts(tx, found.filter(hasLasted));
+    appendAlerts(tx, alerts);
+    return alerts;
   });
   for (const { kind, subject, detail, clearedAt } of changed) {
     if (clearedAt) log.info({ kind, subject }, 'alert cleared');

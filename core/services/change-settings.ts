@@ -19,6 +19,7 @@ import {
   writeSetting,
   type StoredSettings,
 } from '../store/settings';
+import { followClientEdit } from './client-edits';
 import type { Core } from './core';
 import { verifyPipelines } from './pipelines/verify';
 
@@ -28,7 +29,10 @@ export const noSuchSetting = (kind: SettingKind, name: string): Refusal =>
   new Refusal('not_found', `There is no "${name}" in ${kind}`);
 
 /** One change at a time, seen by this process before it returns. */
-async function change<Result>(core: Core, work: (tx: Transaction, stored: StoredSettings) => Result): Promise<Result> {
+export async function changeSettings<Result>(
+  core: Core,
+  work: (tx: Transaction, stored: StoredSettings) => Result | Promise<Result>,
+): Promise<Result> {
   const result = await core.db.transaction(async (tx) => {
     beginSettingsChange(tx);
     return work(tx, await loadSettings(tx));
@@ -56,9 +60,10 @@ function write(core: Core, tx: Transaction, actor: string, { kind, name, before,
 
 /** Makes the edits that `plan` returns, in one transaction, and has waiting messages follow them. */
 async function edit(core: Core, actor: string, plan: (stored: StoredSettings) => Edit[]): Promise<Edit[]> {
-  const edits = await change(core, (tx, stored) => {
+  const edits = await changeSettings(core, (tx, stored) => {
     const planned = plan(stored);
     for (const one of planned) write(core, tx, actor, one);
+    for (const one of planned) followClientEdit(tx, core.vault, stored, one);
     if (planned.some(({ kind }) => kind === 'prefixes')) noteCarrierChange(tx, null);
     return planned;
   });
@@ -143,7 +148,7 @@ export function setChannelMode(
 /** Makes this the one key with every right. Only its hash is stored. */
 export async function setAdminKey(core: Core, key: string): Promise<void> {
   if (core.cache.stored.clients.has(hashKey(key))) return;
-  await change(core, (tx) => {
+  await changeSettings(core, (tx) => {
     replaceKey(tx, ADMIN, hashKey(key));
     audit(tx, { actor: 'system', action: 'keys.put', subject: ADMIN });
   });

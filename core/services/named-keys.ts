@@ -1,40 +1,60 @@
-// Keys with every right, each under its own name, so that the audit log tells people apart.
+// Keys: an administrator's, one to a name so that the audit log tells people apart, and those of clients.
+import { isReserved, RESERVED_ERROR } from '../domain/client';
+import { isId, newId } from '../domain/message-id';
 import { Refusal } from '../domain/refusal';
 import { hashKey, newKey } from '../runtime/secrets';
 import { deleteKey } from '../store/api-keys';
 import { audit } from '../store/audit';
-import type { Transaction } from '../store/database';
-import { beginSettingsChange, replaceKey } from '../store/settings';
-import { ADMIN } from './change-settings';
+import { deleteClientKey, insertClientKey, type ClientKey } from '../store/clients';
+import { replaceKey } from '../store/settings';
+import { changeSettings, noSuchSetting } from './change-settings';
 import type { Core } from './core';
 
-/** The platform itself acts under these names. */
-const RESERVED = [ADMIN, 'system', 'temporal'];
+const MAX_CLIENT_KEYS = 20;
+const HINT_LENGTH = 4;
 
-async function changeKey(core: Core, name: string, work: (tx: Transaction) => Promise<void> | void): Promise<void> {
-  if (RESERVED.includes(name.normalize('NFKC').toLowerCase())) {
-    throw Refusal.of('name', `must not be one of: ${RESERVED.join(', ')}`);
-  }
-  await core.db.transaction(async (tx) => {
-    beginSettingsChange(tx);
-    await work(tx);
-  });
-  await core.cache.refresh();
+function refuseReserved(name: string): void {
+  if (isReserved(name)) throw Refusal.of('name', RESERVED_ERROR);
 }
 
 /** Returns the new key, of which only the hash is kept. The name's old key stops working. */
 export async function issueKey(core: Core, actor: string, name: string): Promise<string> {
+  refuseReserved(name);
   const key = newKey();
-  await changeKey(core, name, (tx) => {
+  await changeSettings(core, (tx, { settings }) => {
+    if (settings.clients.has(name)) throw Refusal.of('name', 'belongs to a client', 'name_taken');
     replaceKey(tx, name, hashKey(key));
     audit(tx, { actor, action: 'keys.put', subject: name });
   });
   return key;
 }
 
-export function revokeKey(core: Core, actor: string, name: string): Promise<void> {
-  return changeKey(core, name, async (tx) => {
+export async function revokeKey(core: Core, actor: string, name: string): Promise<void> {
+  refuseReserved(name);
+  await changeSettings(core, async (tx) => {
     if (!(await deleteKey(tx, name))) throw new Refusal('not_found', `There is no key named "${name}"`);
     audit(tx, { actor, action: 'keys.delete', subject: name });
+  });
+}
+
+/** The client's other keys go on working, so that it can change over without a gap. */
+export function issueClientKey(core: Core, actor: string, client: string): Promise<ClientKey & { key: string }> {
+  const [id, key] = [newId(), newKey()];
+  return changeSettings(core, async (tx, { settings, clientKeys }) => {
+    if (!settings.clients.has(client)) throw noSuchSetting('clients', client);
+    if ([...clientKeys.values()].filter((owner) => owner === client).length >= MAX_CLIENT_KEYS) {
+      throw new Refusal('wrong_state', `A client can have ${MAX_CLIENT_KEYS} keys: revoke one first`);
+    }
+    audit(tx, { actor, action: 'clients.keys.create', subject: client, after: { id } });
+    return { ...(await insertClientKey(tx, { id, client, hash: hashKey(key), hint: key.slice(-HINT_LENGTH) })), key };
+  });
+}
+
+export async function revokeClientKey(core: Core, actor: string, client: string, id: string): Promise<void> {
+  await changeSettings(core, async (tx) => {
+    if (!isId(id) || !(await deleteClientKey(tx, client, id))) {
+      throw new Refusal('not_found', 'This client has no key with this id');
+    }
+    audit(tx, { actor, action: 'clients.keys.delete', subject: client, before: { id } });
   });
 }

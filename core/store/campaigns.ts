@@ -55,11 +55,12 @@ export async function readCampaign(db: Queryable, id: string): Promise<CountedCa
 /** Newest first. */
 export function readCampaigns(
   db: Queryable,
-  { status, before, limit }: { status?: CampaignStatus; before?: string; limit: number },
+  { status, client, before, limit }: { status?: CampaignStatus; client?: string; before?: string; limit: number },
 ): Promise<CountedCampaign[]> {
   return db.query(
-    `${COUNTED} WHERE (status = $1 OR $1 IS NULL) AND (id < $2 OR $2 IS NULL) ORDER BY id DESC LIMIT $3`,
-    [status, before, limit],
+    `${COUNTED} WHERE (status = $1 OR $1 IS NULL) AND (id < $2 OR $2 IS NULL) AND (client = $4 OR $4 IS NULL)
+    ORDER BY id DESC LIMIT $3`,
+    [status, before, limit, client],
   );
 }
 

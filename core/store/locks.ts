@@ -13,6 +13,7 @@ const LOCKS = [
   'runs',
   'joining',
   'replies',
+  'events',
 ] as const;
 type Lock = (typeof LOCKS)[number];
 

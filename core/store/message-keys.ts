@@ -49,6 +49,18 @@ export function moveKeys(tx: Transaction, keys: MessageKey[]): void {
   );
 }
 
+/** Frees the keys that were taken for messages which are not stored after all. */
+export function releaseKeys(tx: Transaction, keys: MessageKey[]): void {
+  if (keys.length === 0) return;
+  tx.send(
+    `DELETE FROM message_keys WHERE ctid = ANY(ARRAY(
+      SELECT held.ctid FROM unnest($1::text[], $2::text[], $3::uuid[]) AS t (k, c, id),
+        LATERAL (SELECT ctid FROM message_keys WHERE key = k AND client = c AND message_id = id OFFSET 0) AS held
+    ))`,
+    columns(keys, 'key', 'client', 'id'),
+  );
+}
+
 export async function purgeKeys(db: Queryable, limit: number): Promise<number> {
   const rows = await db.query(
     `DELETE FROM message_keys WHERE ctid = ANY(ARRAY(

@@ -13,8 +13,10 @@ export interface StoredSettings {
   secrets: Map<string, string>;
   /** The carrier account of each channel. */
   accounts: Map<string, number>;
-  /** The client of each key's hash. */
+  /** The name of each administrator's key, by its hash. */
   clients: Map<string, string>;
+  /** The business client of each of the other keys. */
+  clientKeys: Map<string, string>;
 }
 
 interface Row {
@@ -38,13 +40,15 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
     stopped: Record<string, 'paused' | 'canceled'> | null;
     accounts: Record<string, number> | null;
     clients: Record<string, string> | null;
+    clientKeys: Record<string, string> | null;
   }>(
     `SELECT version,
       (SELECT json_agg(settings ORDER BY kind, name) FROM settings) AS rows,
       (SELECT json_agg(templates) FROM templates) AS templates,
       (SELECT json_object_agg(id, status) FROM campaigns WHERE ended_at IS NULL AND status IN ('paused', 'canceled')) AS stopped,
       (SELECT json_object_agg(name, account) FROM channel_states) AS accounts,
-      (SELECT json_object_agg(hash, client) FROM api_keys) AS clients
+      (SELECT json_object_agg(hash, client) FROM api_keys) AS clients,
+      (SELECT json_object_agg(hash, client) FROM client_keys) AS "clientKeys"
     FROM settings_version`,
   );
   const settings = Object.fromEntries(SETTING_KINDS.map((kind) => [kind, new Map<string, unknown>()]));
@@ -67,6 +71,7 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
     secrets,
     accounts: new Map(Object.entries(all?.accounts ?? {})),
     clients: new Map(Object.entries(all?.clients ?? {})),
+    clientKeys: new Map(Object.entries(all?.clientKeys ?? {})),
   };
 }
 

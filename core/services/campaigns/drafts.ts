@@ -1,6 +1,7 @@
 // What is done to a campaign before it starts.
 import { z } from 'zod';
 import { campaignFields, hasEnded, type Campaign, type NewCampaign, type Schedule } from '../../domain/campaign';
+import { requireCategory } from '../../domain/client';
 import { DAY_MS } from '../../domain/duration';
 import { newId } from '../../domain/message-id';
 import { MAX_DAYS_AHEAD, unknownCategory } from '../../domain/new-message';
@@ -47,8 +48,9 @@ export function scheduleOf({ sendAt, ratePerSecond }: Schedule): Pick<Campaign, 
 }
 
 /** A campaign keeps the words that its template has now. */
-async function fieldsOf(core: Core, input: NewCampaign): Promise<Pick<Campaign, keyof NewCampaign>> {
+async function fieldsOf(core: Core, actor: string, input: NewCampaign): Promise<Pick<Campaign, keyof NewCampaign>> {
   await core.cache.refresh();
+  requireCategory(core.rules, actor, input.category);
   const template = checkWording(core.rules, input);
   return {
     name: input.name,
@@ -65,7 +67,7 @@ export async function createCampaign(
   input: NewCampaign,
   follows: string | null = null,
 ): Promise<Campaign> {
-  const fields = { ...(await fieldsOf(core, input)), follows };
+  const fields = { ...(await fieldsOf(core, actor, input)), follows };
   const campaign: Campaign = {
     ...fields,
     ...{ id: newId(), client: actor, status: 'draft', list: null, revision: 1, authors: [actor], approvedBy: null },
@@ -85,7 +87,7 @@ export async function editDraft(core: Core, actor: string, id: string, input: Ne
   const act = { actor, action: 'edit' };
   const draft = await findCampaign(core, id);
   requireDraft(draft);
-  const edits = await fieldsOf(core, input);
+  const edits = await fieldsOf(core, actor, input);
   if (draft.list !== null && edits.text !== draft.text) {
     return loadList(core, act, draft, sourceOf(await openList(core, draft)), { edits });
   }
@@ -146,6 +148,7 @@ export async function sendTest(
     const campaign = await takeCampaign(tx, id);
     requireRecipients(campaign);
     const { category = campaign.category } = test;
+    requireCategory(rules, actor, category);
     checkWording(rules, { category, template: campaign.template });
     const row = test.row ?? (await readSummary(tx, campaign.list))?.samples[0]?.row ?? 0;
     const [sample] = await readAccepted(tx, campaign.list, [row - 1, row], 1);

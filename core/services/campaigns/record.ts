@@ -11,9 +11,10 @@ export { campaignWorkflowId } from '../../../workflows/contract';
 
 const noSuchCampaign = (): Refusal => new Refusal('not_found', 'There is no campaign with this id');
 
-export async function findCampaign(core: Core, id: string): Promise<CountedCampaign> {
+/** With `owner`, another's campaign is as one that does not exist. */
+export async function findCampaign(core: Core, id: string, owner?: string): Promise<CountedCampaign> {
   const campaign = isId(id) && (await readCampaign(core.db, id));
-  if (!campaign) throw noSuchCampaign();
+  if (!campaign || (owner ?? campaign.client) !== campaign.client) throw noSuchCampaign();
   return campaign;
 }
 

@@ -7,11 +7,13 @@ import {
   type Schedule,
   type Steering,
 } from '../../domain/campaign';
+import { requireCategory } from '../../domain/client';
 import { cancel } from '../../domain/message';
 import { Refusal } from '../../domain/refusal';
 import { dropUploads } from '../../store/campaign-lists';
 import { noteCampaign, readOpenMessageIds, readUnswept, writeCampaign } from '../../store/campaigns';
 import { beginSettingsChange } from '../../store/settings';
+import { spendQuota } from '../allowances';
 import type { Core } from '../core';
 import { checkWording, scheduleOf } from './drafts';
 import { changeCampaign, requireRecipients, takeCampaign, wrongState } from './record';
@@ -27,6 +29,7 @@ export async function startCampaign(core: Core, actor: string, id: string): Prom
     if (campaign.status !== 'draft') return;
     const { rules } = core;
     requireRecipients(campaign);
+    requireCategory(rules, actor, campaign.category);
     checkWording(rules, campaign);
     if (awaitsApproval(campaign, rules)) {
       const above = `more than ${rules.categoryOf(campaign).approvalAbove} recipients`;
@@ -35,6 +38,7 @@ export async function startCampaign(core: Core, actor: string, id: string): Prom
         `With ${above}, a campaign in this category needs a second person's approval`,
       );
     }
+    await spendQuota(tx, rules, campaign.client, campaign.accepted - campaign.withdrawn);
     const now = Date.now();
     changeCampaign(tx, { actor, action: 'start' }, campaign, {
       status: liveStatus(campaign, rules, now),
