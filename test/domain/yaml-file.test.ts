@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import { YamlFile } from '../../cli/yaml-file';
+import { SETTINGS_FILE_SCHEMA } from '../../core/domain/settings-file';
+
+test("a bare word takes the type that its own channel's protocol gives the field", () => {
+  const text = `channels:
+  unicom: { protocol: sgip, feeType: 1 }
+  mobile: { protocol: cmpp3, feeType: 01 }
+  misspelt: { protocol: smp, account: 007, port: 2775 }`;
+  const { value } = new YamlFile(text, z.toJSONSchema(SETTINGS_FILE_SCHEMA, { io: 'input' }));
+  expect(value).toMatchObject({
+    channels: { unicom: { feeType: 1 }, mobile: { feeType: '01' }, misspelt: { account: '007', port: 2775 } },
+  });
+});
