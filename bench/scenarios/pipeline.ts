@@ -55,9 +55,9 @@ async function measureUnits(run: Run, postrider: Postrider): Promise<Figure[]> {
   return [
     {
       name: '1,000 units of 100 ms, 10 at a time',
-      value: tookMs / idealMs,
-      unit: 'x',
-      target: { atMost: 1.25 },
+      value: (100 * tookMs) / idealMs,
+      unit: '%',
+      target: { atMost: 125 },
       note: `${tookMs} ms, against ${idealMs}`,
     },
     { name: '10,000 units, history events', value: historyLength, unit: '', target: { under: HISTORY_EVENTS } },

@@ -22,6 +22,9 @@ const HELD_IN_COMMIT = {
     SELECT set_config('postrider.set', jsonb_build_object('mark', \${mark}::int + 1)::text, true)`,
 };
 
+const HELD_IN_SECOND_PAGE = `SELECT n AS account, 13900000000 + n AS phone, CASE WHEN n = 2100
+  THEN set_config('application_name', 'postrider-test feed', true) || pass_gate('feed') END FROM generate_series(1, 2200) n`;
+
 async function begin(tag: string, step: object, atWork = 1) {
   await Promise.all([site.define(tag, [step], { params: { mark: 0 } }), site.close(tag)]);
   const id = await site.start(tag);
@@ -33,12 +36,13 @@ const unitOf = async (id: string, status: string) => (await site.untilRun(id, st
 
 test('kill -9 before, during and after a commit leaves each unit done once', async () => {
   const { platform } = site.scenario;
-  const [before, during, after, restarted, itself] = await Promise.all([
+  const [before, during, after, restarted, itself, feed] = await Promise.all([
     begin('before', { call: 'work', forEach: series(20), parallel: 3 }, 3),
     begin('during', HELD_IN_COMMIT),
     begin('after', HELD_IN_COMMIT),
     begin('restarted', HELD_IN_COMMIT),
     begin('itself', { call: 'work_and_commit', commitsItself: true }),
+    begin('feed', { campaign: { query: HELD_IN_SECOND_PAGE, key: 'account', category: 'bill', text: 'Hello' } }),
   ]);
   // Frozen, the worker cannot record the commits that now go through.
   await platform.kill('worker', 'SIGSTOP');
@@ -48,7 +52,7 @@ test('kill -9 before, during and after a commit leaves each unit done once', asy
   }
   await site.scenario.sql(`UPDATE run_units SET source_life = 'before a crash' WHERE run = $1`, [restarted]);
   await platform.kill('worker');
-  for (const tag of ['before', 'during', 'itself']) {
+  for (const tag of ['before', 'during', 'itself', 'feed']) {
     await site.untilAtWork(tag, 0);
     await site.open(tag);
   }
@@ -58,6 +62,9 @@ test('kill -9 before, during and after a commit leaves each unit done once', asy
   expect(await unitOf(during, 'succeeded')).toMatchObject({ attempts: 2 });
   expect(await unitOf(after, 'succeeded')).toMatchObject({ attempts: 1 });
   for (const id of [during, after]) await site.untilRun(id, { params: { mark: 1 } });
+
+  await site.untilRun(feed, 'succeeded');
+  expect(await site.scenario.sql('SELECT accepted FROM campaigns')).toEqual([{ accepted: 2200 }]);
 
   for (const [id, unknown] of [
     [restarted, 'done'],
@@ -100,6 +107,22 @@ test('a frozen worker that wakes after another has taken over commits nothing', 
   }
   expect(await site.numbers('frozen')).toEqual([1, 2, 3, 4, 5, 6]);
   expect(await site.done('open')).toHaveLength(1);
+});
+
+test("a statement outlasts Temporal's giving up on its activity", async () => {
+  const id = await begin('kept', { call: 'work' });
+  const temporal = site.scenario.platform.temporal();
+  const pending = async () => (await temporal.workflow.getHandle(`run-${id}`).describe()).raw.pendingActivities![0]!;
+  await temporal.activity.fail(
+    { workflowId: `run-${id}`, activityId: (await pending()).activityId! },
+    new Error('lost'),
+  );
+  await until('the retry to start', async () => {
+    const { attempt, lastStartedTime } = await pending();
+    return attempt! > 1 && lastStartedTime;
+  });
+  await site.open('kept');
+  expect(await unitOf(id, 'succeeded')).toMatchObject({ attempts: 1 });
 });
 
 test('a unit whose connection is cut during its commit is asked about, and retried', async () => {

@@ -7,6 +7,10 @@ import { startScenario, type Scenario } from '../support/scenario';
 import { freshDatabase, query } from '../support/servers';
 import { until } from '../support/until';
 
+// On a loaded machine a worker takes long to start, and these tests start several.
+jest.setTimeout(180_000);
+const PATIENCE_MS = 90_000;
+
 export const DATE = '2027-01-31';
 
 /** Each pipeline has a `tag` of its own. */
@@ -76,7 +80,7 @@ export class Site {
       expect(run).toMatchObject(typeof fields === 'string' ? { status: fields } : fields);
       return run;
     };
-    return until(`run ${id} to be ${JSON.stringify(fields)}`, check, 45_000);
+    return until(`run ${id} to be ${JSON.stringify(fields)}`, check, PATIENCE_MS);
   }
 
   async run(name: string, status = 'succeeded', body?: object) {
@@ -97,7 +101,7 @@ export class Site {
   sessions = (tag: string) =>
     this.sql('SELECT pid, state FROM pg_stat_activity WHERE application_name = $1', [`postrider-test ${tag}`]);
   untilAtWork = (tag: string, count = 1) =>
-    until(`${count} of ${tag} at work`, async () => (await this.sessions(tag)).length === count, 45_000);
+    until(`${count} of ${tag} at work`, async () => (await this.sessions(tag)).length === count, PATIENCE_MS);
 
   untilAlert(kind: string, subject: string, open = true) {
     return until(`the alert ${kind} on ${subject}`, async () => {
@@ -112,8 +116,18 @@ export class Site {
 export async function startSite() {
   const [scenario, url] = await Promise.all([startScenario(), freshDatabase()]);
   const site = new Site(scenario, url);
-  await site.sql(SOURCE);
-  await site.call('PUT', '/v1/sources/billing', { url });
+  // Jobs need no rights but those to their own tables.
+  const role = `${new URL(url).pathname.slice(1)}_jobs`;
+  await site.sql(`CREATE ROLE ${role} LOGIN PASSWORD 'p@ss word';
+    ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO ${role}; ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO ${role};
+    ${SOURCE}`);
+  await site.call('PUT', '/v1/sources/billing', {
+    url: Object.assign(new URL(url), { username: role }).href,
+    password: 'p@ss word',
+  });
+  // The platform is ready before its worker has reached Temporal.
+  await site.define('warm-up', [{ sql: 'SELECT 1' }]);
+  await site.run('warm-up');
   return site;
 }
 
