@@ -1,4 +1,4 @@
-import { DatabaseError, Pool, type ClientConfig, type PoolClient, type QueryResultRow } from 'pg';
+import { DatabaseError, Pool, type ClientConfig, type PoolClient, type QueryConfig, type QueryResultRow } from 'pg';
 import { log } from '../runtime/log';
 import { valueEncoder } from './array-values';
 
@@ -23,10 +23,11 @@ function rethrow(error: unknown): never {
 const QUICK = {
   timeoutMs: 5000,
   prepared: true,
-  // The idle timeout frees the locks of a process that froze.
+  // The idle timeout frees the locks of a process that froze. Without the statement timeout, a session that we have
+  // given up on would go on waiting for its lock, and such sessions would fill the server.
   setUp: `SET jit = off; SET plan_cache_mode = force_generic_plan; SET idle_in_transaction_session_timeout = '5s';
     SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off; SET enable_memoize = off;
-    SET enable_hashjoin = off; SET enable_mergejoin = off`,
+    SET enable_hashjoin = off; SET enable_mergejoin = off; SET statement_timeout = '5s'`,
 };
 
 /** Searches, reports and upkeep, planned for their values. */
@@ -53,14 +54,12 @@ function prepare(sql: string): Statement {
   return statement;
 }
 
-async function run<Row extends QueryResultRow>(
-  runner: Pool | PoolClient,
-  prepared: boolean,
-  text: string,
-  values?: unknown[],
-): Promise<Row[]> {
+function toQuery(prepared: boolean, text: string, values?: unknown[]): QueryConfig {
   const statement: Statement | undefined = values && (prepared ? prepare(text) : { encode: valueEncoder(text) });
-  const query = { name: statement?.name, text, values: values && statement?.encode(values) };
+  return { name: statement?.name, text, values: values && statement?.encode(values) };
+}
+
+async function run<Row extends QueryResultRow>(runner: Pool | PoolClient, query: QueryConfig): Promise<Row[]> {
   return (await runner.query<Row>(query).catch(rethrow)).rows;
 }
 
@@ -79,7 +78,8 @@ export class Transaction implements Queryable {
       stream.cork();
       process.nextTick(() => stream.uncork());
     }
-    const rows = run<Row>(this.client, this.prepared, sql, values);
+    // Values that cannot be encoded throw here and now: the server would never learn of them, and commit the rest.
+    const rows = run<Row>(this.client, toQuery(this.prepared, sql, values));
     this.#sent.push(rows);
     rows.catch(() => undefined);
     return rows;
@@ -119,8 +119,8 @@ export class Database implements Queryable {
     this.#pool.on('error', (err) => log.debug({ err }, 'an idle database connection was lost'));
   }
 
-  query<Row extends QueryResultRow>(sql: string, values?: unknown[]): Promise<Row[]> {
-    return run<Row>(this.#pool, this.#prepared, sql, values);
+  async query<Row extends QueryResultRow>(sql: string, values?: unknown[]): Promise<Row[]> {
+    return run<Row>(this.#pool, toQuery(this.#prepared, sql, values));
   }
 
   /** `work` runs again after a deadlock, so it must keep no state of its own from one run to the next. */
