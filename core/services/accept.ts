@@ -10,7 +10,7 @@ import { GroupCommit } from '../runtime/group-commit';
 import type { MessageChanges } from '../store/message-changes';
 import {
   digestKey,
-  findHolder,
+  findHolders,
   lockTopics,
   moveKeys,
   moveTopics,
@@ -116,14 +116,30 @@ function answerRepeat(input: NewMessage, first: WholeMessage, rules: Rules): Acc
 }
 
 /** A repeat is answered as one even if it would be refused as new, such as after its expiry. */
-async function answerRefused(
-  { tx, rules }: MessageChanges,
-  { client, input }: Request,
-  refusal: Refusal,
-): Promise<Acceptance> {
-  const holder = input.reference && (await findHolder(tx, referenceKey(input.reference), client));
-  const [first] = await readWholeMessages(tx, holder ? [holder] : []);
-  return first ? answerRepeat(input, first, rules) : refusal;
+async function answerRefusedRepeats({ tx, rules }: MessageChanges, refused: Request[]): Promise<void> {
+  const keyIn = ({ client, input }: Request): Pick<MessageKey, 'client' | 'key'> => ({
+    client,
+    key: referenceKey(input.reference ?? ''),
+  });
+  const held = await findHolders(tx, refused.filter(({ input }) => input.reference).map(keyIn));
+  const holders = await readHolders(tx, held);
+  for (const request of refused) {
+    const first = holders.get(slotOf(keyIn(request)));
+    if (first) request.answer = answerRepeat(request.input, first, rules);
+  }
+}
+
+/** The messages that hold some keys, by slot. */
+async function readHolders(
+  tx: MessageChanges['tx'],
+  held: Omit<MessageKey, 'keepUntil'>[],
+): Promise<Map<string, WholeMessage | undefined>> {
+  const wholes = await readWholeMessages(
+    tx,
+    held.map(({ id }) => id),
+  );
+  const byId = new Map(wholes.map((whole) => [whole.message.id, whole]));
+  return new Map(held.map((key) => [slotOf(key), byId.get(key.id)]));
 }
 
 /** Whether a draft without a reference only says again what the customer was just told, or is about to be. */
@@ -145,7 +161,7 @@ function saysAgain(
 async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<void> {
   const { tx, rules, now } = changes;
   const drafts: Draft[] = [];
-  const refused: Promise<unknown>[] = [];
+  const refused: Request[] = [];
   const wanted = new Map<string, MessageKey>();
   for (const request of requests) {
     const { input, origin } = request;
@@ -154,7 +170,8 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
       : (refuseCategory(rules, request.client, input.category) ?? textOf(input, rules));
     const message = text instanceof Refusal ? text : draftMessage(input, request.client, rules, now);
     if (message instanceof Refusal) {
-      refused.push(answerRefused(changes, request, message).then((answer) => (request.answer = answer)));
+      request.answer = message;
+      refused.push(request);
       continue;
     }
     if (origin) message.campaign = origin.campaign;
@@ -184,17 +201,10 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
       tx,
       drafts.map(({ content }) => content.to),
     ),
-    ...refused,
+    answerRefusedRepeats(changes, refused),
   ]);
-  const [earlier] = await Promise.all([
-    readWholeMessages(
-      tx,
-      held.map(({ id }) => id),
-    ),
-    changes.lock(newestOnTopic.values()),
-  ]);
-  const known = new Map(earlier.map((whole) => [whole.message.id, whole]));
-  const holders = new Map(held.map((key) => [slotOf(key), known.get(key.id)]));
+  const [holders] = await Promise.all([readHolders(tx, held), changes.lock(newestOnTopic.values())]);
+  const added = new Map<string, Message>();
 
   const moved = new Map<string, MessageKey>();
   const unused: MessageKey[] = [];
@@ -216,10 +226,10 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
     if (key) holders.set(slot, draft);
     if (topic) {
       const olderId = newestOnTopic.get(topic) ?? '';
-      const older = changes.get(olderId) ?? known.get(olderId)?.message;
+      const older = changes.get(olderId) ?? added.get(olderId);
       if (older) cancel(older, 'superseded');
       newestOnTopic.set(topic, message.id);
-      known.set(message.id, draft);
+      added.set(message.id, message);
     }
     const number = numbers.get(content.to);
     if (number?.carrier) message.carrier = number.carrier;

@@ -33,12 +33,21 @@ export async function takeKeys(tx: Transaction, keys: MessageKey[]): Promise<Omi
   );
 }
 
-export async function findHolder(db: Queryable, key: string, client: string): Promise<string | undefined> {
-  const [row] = await db.query<{ id: string }>(
-    'SELECT message_id AS id FROM message_keys WHERE key = $1 AND client = $2',
-    [key, client],
+/** Those of the keys that messages hold. */
+export async function findHolders(
+  db: Queryable,
+  keys: Pick<MessageKey, 'key' | 'client'>[],
+): Promise<Omit<MessageKey, 'keepUntil'>[]> {
+  if (keys.length === 0) return [];
+  return db.query(
+    `SELECT wanted.*, held.id FROM unnest($1::text[], $2::text[]) AS wanted (key, client),
+      LATERAL (SELECT message_id AS id FROM message_keys WHERE key = wanted.key AND client = wanted.client OFFSET 0) AS held`,
+    columns(keys, 'key', 'client'),
   );
-  return row?.id;
+}
+
+export async function findHolder(db: Queryable, key: string, client: string): Promise<string | undefined> {
+  return (await findHolders(db, [{ key, client }]))[0]?.id;
 }
 
 export function moveKeys(tx: Transaction, keys: MessageKey[]): void {

@@ -140,6 +140,19 @@ describe('a repeated reference', () => {
     expect((await post(message, { 'Idempotency-Key': 'other' })).body.errors).toMatchObject([{ field: 'reference' }]);
   });
 
+  test('is known in a full batch that would be refused as new', async () => {
+    const [same, changed] = [good({ reference: 'late-0' }), good({ reference: 'late-1' })];
+    const [{ id }] = (await postBatch([same, changed])).body.results;
+    const fresh = Array.from({ length: 9998 }, (_, index) => good({ reference: `new-${index}` }));
+    const late = [same, { ...changed, text: 'Another' }, ...fresh].map((one) => ({
+      ...one,
+      expiresAt: fromNow(-1000),
+    }));
+    const [first, second, ...rest] = (await postBatch(late)).body.results;
+    expect([first.id, second.error.code]).toEqual([id, 'reference_conflict']);
+    expect(new Set(rest.map(({ error }) => error.detail))).toEqual(new Set(['expiresAt is in the past']));
+  });
+
   test("is known across a month's end", async () => {
     const message = good({ reference: 'last-month' });
     const { id } = (await post(message)).body;
