@@ -14,6 +14,8 @@ const CLAIM_LIFE_MS = 1000;
 const MAX_CLAIM = 1000;
 const REPORT_EVERY_MS = 500;
 const RATE_OVER_MS = 2000;
+/** Longer than any one statement may take. */
+const OUT_OF_TOUCH_MS = 6000;
 
 /** The settings that only routing reads. A change to any other reopens the links. */
 const ROUTING_ONLY: (keyof ChannelSettings)[] = ['carriers', 'blockedAt', 'standby', 'paused', 'draining'];
@@ -34,6 +36,7 @@ export class ChannelRunner {
   #hasQueue = false;
   #reference = randomInt(256);
   #lastState = '';
+  #reportedAt = performance.now();
   #rate = { since: Date.now(), accepted: 0, perSecond: 0 };
 
   constructor(
@@ -50,6 +53,11 @@ export class ChannelRunner {
   stop(): Promise<void> {
     this.#end();
     return this.ended;
+  }
+
+  /** Whether its reports reach the database. If they do not, it can claim nothing either. */
+  get isInTouch(): boolean {
+    return performance.now() - this.#reportedAt < OUT_OF_TOUCH_MS;
   }
 
   /** Told after each round of the dispatcher. */
@@ -117,6 +125,7 @@ export class ChannelRunner {
     const writeBy = performance.now() + CLAIM_LIFE_MS;
     let claimed: ClaimedPart[] = [];
     let more = false;
+    let isStale = false;
     try {
       await core.changeMessages(async (changes) => {
         claimed = [];
@@ -125,11 +134,9 @@ export class ChannelRunner {
           lockQueuedRows(changes.tx, channel, room),
         ]);
         if (fence?.epoch !== epoch) return this.#end();
-        if (fence.version !== changes.rules.version || fence.version !== this.#connectedAtVersion) {
-          // A hold or a pause may be among the changes, so nothing is claimed under the old rules.
-          more = true;
-          return core.cache.refresh();
-        }
+        // A hold or a pause may be among the changes, so nothing is claimed under the old rules.
+        isStale = fence.version !== changes.rules.version || fence.version !== this.#connectedAtVersion;
+        if (isStale) return;
         const settings = changes.rules.settings.channels.get(channel);
         if (!settings || settings.paused) return;
         const nextReference = (): number => ++this.#reference % 256;
@@ -147,6 +154,12 @@ export class ChannelRunner {
       throw error;
     }
 
+    if (isStale) {
+      // Not inside the transaction: with many channels, all the connections would be held by those waiting for one.
+      this.#hasQueue = true;
+      await core.cache.refresh();
+      return true;
+    }
     if (claimed.length > 0 && connection.breaker.fault) connection.breaker.probed(Date.now());
     for (const part of claimed) connection.write(part, writeBy);
     this.#hasQueue ||= more;
@@ -184,6 +197,7 @@ export class ChannelRunner {
     // `heardAt` vouches that every receipt before it is on record.
     await this.recorder.drained();
     if (!(await reportChannel(this.core.db, this.name, this.epoch, report))) return this.#end();
+    this.#reportedAt = performance.now();
     if (report.state === this.#lastState) return;
     log.info({ channel: this.name, error: report.details.lastError?.message }, `channel ${report.state}`);
     this.#lastState = report.state;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { HOUR_MS } from '../../core/domain/duration';
+import { channelWorkflowId } from '../../workflows/contract';
 import { sharedServers } from '../support/platform';
 import { startScenario, type Scenario, type TestChannel } from '../support/scenario';
 import { until } from '../support/until';
@@ -77,6 +78,22 @@ test.each(['gone', 'hung'] as const)('with the database %s, intake gives 503 and
   await Promise.all([scenario.untilStatus(id, 'delivered'), scenario.untilStatus(earlier.id, 'delivered')]);
   expect([carrier.handset(message.to).length, carrier.handset(earlier.to).length]).toEqual([1, 1]);
   expect(platform.running().pids).toEqual(pids);
+});
+
+test('a gateway that has lost the database offers its channels to others, and goes on if none takes them', async () => {
+  const workflow = scenario.platform.temporal().workflow.getHandle(channelWorkflowId(carrier.name));
+  const activity = async () => (await workflow.describe()).raw.pendingActivities![0];
+  const { attempt } = await until("the channel's activity", activity);
+  const { binds } = carrier.counters;
+  database.become('gone');
+  await until('the channel to be offered', async () => {
+    const now = await activity();
+    return now.attempt! > attempt! && now.lastFailure?.message?.includes('cannot reach the database');
+  }).finally(() => database.become('up'));
+
+  const { id } = await until('intake to recover', () => scenario.send({ category }));
+  await scenario.untilStatus(id, 'delivered');
+  expect(carrier.counters.binds).toBe(binds);
 });
 
 test('with Temporal gone, intake, cancelling and sending carry on, and workflows catch up afterwards', async () => {
