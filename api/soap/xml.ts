@@ -11,6 +11,9 @@ const INSTANCE = 'http://www.w3.org/2001/XMLSchema-instance';
 /** The parser looks a prefix up through every open element. */
 const MAX_DEPTH = 32;
 
+/** Fifty for each message of a full batch. Tiny elements cost far more than their bytes. */
+const MAX_ELEMENTS = 500_000;
+
 const asWritten = (text: string): string => text;
 
 const loading = new Promise<WSDL>((resolve, reject) => {
@@ -66,6 +69,7 @@ function plainCall(xml: string): { operation: Operation; plain: string } {
   const open: Content[] = [];
   const plain: string[] = [];
   const operations: string[] = [];
+  let elements = 0;
   const isKept = (content: Content | undefined): boolean => content === 'text' || typeof content === 'object';
   const onText = (text: string): void => {
     if (open.at(-1) === 'text') plain.push(escape(text));
@@ -78,6 +82,7 @@ function plainCall(xml: string): { operation: Operation; plain: string } {
     throw badXml(message.slice(0, 200));
   });
   parser.on('opentag', (tag) => {
+    if (++elements > MAX_ELEMENTS) throw badXml(`it has over ${MAX_ELEMENTS} elements`);
     if (open.at(-1) === 'body') operations.push(tag.local);
     if (open.push(contentOf(tag, open.at(-1))) > MAX_DEPTH) throw badXml(`it is over ${MAX_DEPTH} elements deep`);
     if (isKept(open.at(-1))) plain.push(`<${tag.local}>`);

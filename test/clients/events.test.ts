@@ -2,17 +2,18 @@ import { Client } from 'pg';
 import { reserveFreePort } from '../../cli/processes/ports';
 import { Database } from '../../core/store/database';
 import { forgetEvents } from '../../core/store/event-log';
-import { startScenario, type Scenario } from '../support/scenario';
+import { startScenario, type Scenario, type TestChannel } from '../support/scenario';
 import { until } from '../support/until';
 import { addClient, startReceiver, statusesOf, verify } from './helpers';
 
 let s: Scenario;
+let carrier: TestChannel;
 let category: string;
 const receivers: { stop(): void }[] = [];
 
 beforeAll(async () => {
   s = await startScenario();
-  await s.addChannel();
+  carrier = await s.addChannel();
   category = await s.addCategory({ resend: { max: 0 } });
 });
 
@@ -119,6 +120,16 @@ describe('webhooks', () => {
     expect(stuck.secret).not.toBe(secret);
   });
 
+  test.concurrent('a receiver that does not answer in time has failed', async () => {
+    const { receiver, route, send } = await connect({ timeout: '200ms' });
+    receiver.answer = () => undefined;
+    await send(1);
+    await until(
+      'the failure',
+      async () => (await s.platform.call('GET', route)).lastError === 'No answer within 200ms',
+    );
+  });
+
   test.concurrent('deliveries shrink for a receiver that finds them too large, and keep their order', async () => {
     const { client, receiver, send, heard } = await connect();
     receiver.answer = (response, { events }) => response.writeHead(events.length > 20 ? 413 : 204).end();
@@ -201,9 +212,19 @@ test('an event that commits late is not skipped, and holds up no other', async (
   });
   await slow.query('COMMIT');
   await slow.end();
-  expect(await until('the late one', async () => (await readFeed('', cursor)).items[0])).toMatchObject({
+  expect(
+    await until('the late one', async () => (await readFeed('types=message.received', cursor)).items[0]),
+  ).toMatchObject({
     data: { text: 'late' },
   });
+});
+
+test("a handset's text is an event, for administrators and not for any client", async () => {
+  const [all, own] = [await connect({ client: undefined, events: ['message.received'] }), await connect()];
+  const from = s.number();
+  carrier.sendInbound({ from, to: '10690001', text: '你好' });
+  expect(await all.heard(1)).toMatchObject([{ data: { id: expect.any(String), from, to: '10690001', text: '你好' } }]);
+  expect((await own.client.call('GET', '/v1/events')).items).toEqual([]);
 });
 
 test('a rare type is found behind more rows than one read scans', async () => {
@@ -260,7 +281,7 @@ test('a cursor from before the log is refused, and a webhook says what it lost',
   const [id] = await send(1);
   await s.platform.call('POST', `${route}/replay`);
   expect(await heard(1)).toMatchObject([{ data: { id } }]);
-  expect((await feed('')).items).toMatchObject([{ data: { id } }]);
+  expect((await feed('')).items).toContainEqual(receiver.taken[0]!.events[0]);
   await until(
     'the loss',
     async () => (await s.platform.call('GET', `${route}/deliveries?outcome=expired`)).items.length === 1,

@@ -130,6 +130,7 @@ test.each([
   ['__proto__ is not a known field', () => sending('<text>Hi</text><__proto__/>')],
   ['text must be of type string', () => sending('<text>Hi</text><text>Ho</text>')],
   ['sendAt must be an instant with an offset', () => sending('<text>Hi</text><sendAt>2027-01-31T09:00:00</sendAt>')],
+  ['over 500000 elements', () => envelope(`<SendBatch>${'<message/>'.repeat(500_000)}</SendBatch>`)],
   ['elements deep', () => sending(`<text i:nil="true">${'<a>'.repeat(100_000)}`)],
 ])('a fault says "%s", and nothing is stored', async (why, xml) => {
   const count = () => s.sql('SELECT count(*) FROM messages');
