@@ -4,7 +4,7 @@ import { Framer, FramingError, type Framing } from './framing';
 
 export interface ConnectionEvents {
   onFrame(frame: Buffer): void;
-  /** Every frame of one read has been passed on. */
+  /** Every frame of one read has been passed on, and there was at least one. */
   onRead(): void;
   /** Called once, whoever closed it. */
   onClose(reason: string, error?: NodeJS.ErrnoException): void;
@@ -26,14 +26,18 @@ export class Connection {
     private readonly events: ConnectionEvents,
   ) {
     const framer = new Framer(framing);
+    let frames = 0;
     const onFrame = (frame: Buffer): void => {
+      frames++;
       if (!this.closed) events.onFrame(frame);
     };
     socket.setNoDelay(true);
     socket.on('data', (chunk: Buffer) => {
       try {
+        const before = frames;
         framer.push(chunk, onFrame);
-        if (!this.closed) events.onRead();
+        // Bytes alone are no sign of life: after a length that is too great, they are answers being swallowed.
+        if (frames > before && !this.closed) events.onRead();
       } catch (error) {
         // Whatever threw, our place in the stream is lost. That costs this connection, and no other.
         if (error instanceof FramingError) return this.destroy(error.message, error);

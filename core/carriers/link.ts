@@ -5,7 +5,7 @@ import { log } from '../runtime/log';
 import { Connection } from './connection';
 import { type Address, dial } from './dial';
 import type { Inbox } from './inbox';
-import { nextSequence, type LoginFault, type Protocol, type Role } from './protocol';
+import { nextSequence, type LoginAnswer, type LoginFault, type Protocol, type Role } from './protocol';
 import { type OnResult, Window, type Written } from './window';
 
 /** What the links of one line share. */
@@ -64,6 +64,7 @@ export class Link {
   private readonly responseTimeoutMs: number;
   private readonly keepAliveMs: number;
   private sequence = 0;
+  private bindSequence: number | undefined;
   private unacknowledged = 0;
   private heardAt = 0;
   private readAt: number | undefined;
@@ -90,7 +91,7 @@ export class Link {
     this.deadline = performance.now() + Math.min(CONNECT_MS.most, Math.max(CONNECT_MS.least, this.responseTimeoutMs));
     const socket = dial(address, settings.tls, () => {
       this.stage = 'binding';
-      this.request(protocol.bind(role));
+      this.bindSequence = this.request(protocol.bind(role));
     });
     if (settings.tls) socket.once('connect', () => (this.stage = 'securing'));
     this.connection = new Connection(socket, protocol.framing, {
@@ -204,14 +205,8 @@ export class Link {
     const packet = this.context.protocol.read(frame);
     switch (packet.kind) {
       case 'bound':
-        if (this.state !== 'binding') return;
-        this.state = 'bound';
-        this.stage = 'bound';
-        return this.events.onBound();
       case 'bindRefused':
-        if (this.state !== 'binding') return;
-        this.fault = packet.fault;
-        return this.connection.destroy(packet.reason);
+        return this.bindAnswered(packet);
       case 'result':
         if (this.state === 'binding') return this.connection.destroy('the carrier did not understand the bind');
         this.settle(packet.sequence, packet.result);
@@ -227,12 +222,27 @@ export class Link {
         return this.connection.send(packet.reply);
       case 'unbind':
         if (packet.reply) this.connection.send(packet.reply);
+        else if (this.state !== 'unbinding') return;
         return this.connection.end('the carrier ended the session');
       case 'login':
         return this.connection.send(packet.reply(true));
       case 'other':
         return;
     }
+  }
+
+  private bindAnswered(answer: LoginAnswer): void {
+    if (this.state !== 'binding') return;
+    if (answer.sequence !== undefined && answer.sequence !== this.bindSequence) {
+      this.fault = 'malformed';
+      return this.connection.destroy('the answer to the login was in another protocol');
+    }
+    if (answer.kind === 'bindRefused') {
+      this.fault = answer.fault;
+      return this.connection.destroy(answer.reason);
+    }
+    this.state = this.stage = 'bound';
+    this.events.onBound();
   }
 
   private settle(sequence: number, result: SubmitResult): void {

@@ -128,7 +128,8 @@ export class Listener implements Tenant {
       case 'login':
         return connection.send(packet.reply(true));
       case 'unbind':
-        if (packet.reply) connection.send(packet.reply);
+        if (!packet.reply) return;
+        connection.send(packet.reply);
         return connection.end('the carrier ended the session');
     }
   }

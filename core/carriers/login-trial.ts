@@ -68,7 +68,7 @@ function explain({ stage, fault, error, timedOut }: LinkEnd, { protocol }: Chann
   ];
 }
 
-/** Logs in to send only, where the protocol allows that. Whatever the carrier delivers all the same goes to `events`. */
+/** Logs in as the channel's sending link would, since a carrier may allow one role only. What it delivers goes to `events`. */
 export async function tryLogin(
   settings: ChannelSettings,
   address: Address,
@@ -81,7 +81,7 @@ export async function tryLogin(
   let ticker: NodeJS.Timeout | undefined;
   const end = await new Promise<LinkEnd>((onClosed) => {
     const onBound = (): void => void sleep(LINGER_MS).then(() => link.close('the test is over'));
-    const link: Link = new Link('send', address, context, { onBound, onClosed });
+    const link: Link = new Link(protocol.sendingRole, address, context, { onBound, onClosed });
     ticker = setInterval(() => setImmediate((now) => link.check(now), performance.now()), CHECK_EVERY_MS);
   });
   clearInterval(ticker);

@@ -11,8 +11,9 @@ export type LoginFault = 'password' | 'account' | 'address' | 'version' | 'malfo
 
 /** What one frame from the carrier means. */
 export type Packet =
-  | { kind: 'bound' }
-  | { kind: 'bindRefused'; reason: string; fault: LoginFault }
+  /** `sequence` is given where only that tells an answer to the bind from another protocol's. */
+  | { kind: 'bound'; sequence?: number }
+  | { kind: 'bindRefused'; sequence?: number; reason: string; fault: LoginFault }
   /** The carrier's own login, when it calls back. `repeated` says that the connection has had one. */
   | { kind: 'login'; valid: boolean; reply(repeated: boolean): Buffer }
   /** `rebind` says that the carrier no longer takes this link as bound. */
@@ -25,6 +26,8 @@ export type Packet =
   | { kind: 'unbind'; reply?: Buffer }
   /** A sign of life and no more. */
   | { kind: 'other' };
+
+export type LoginAnswer = Extract<Packet, { kind: 'bound' | 'bindRefused' }>;
 
 /** One channel's codec. Requests are built without a sequence number, and get it from `stamp`. */
 export interface Protocol {

@@ -1,7 +1,7 @@
 // What a carrier's codes mean for a submit or a login. No specification says, so each protocol has a table of ours.
 import type { ChannelSettings } from '../domain/channel';
 import type { SubmitResult } from '../domain/wire';
-import type { LoginFault, Packet } from './protocol';
+import type { LoginAnswer, LoginFault } from './protocol';
 
 /** Any other code, a system error or a vendor's own, does not prove that the carrier dropped the part. */
 export type CodeTable = Record<'throttled' | 'refused' | 'settings', number[]>;
@@ -43,7 +43,7 @@ const REASONS: Record<LoginFault, string> = {
   other: 'the carrier refused the login',
 };
 
-export function loginResult(code: number | undefined, refusals: Refusals): Packet {
+export function loginResult(code: number | undefined, refusals: Refusals): LoginAnswer {
   if (code === 0) return { kind: 'bound' };
   if (code === undefined)
     return { kind: 'bindRefused', fault: 'other', reason: 'the answer to the login was cut short' };

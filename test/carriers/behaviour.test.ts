@@ -1,11 +1,12 @@
 // What a line promises, in every protocol.
 import { once } from 'node:events';
 import net from 'node:net';
+import { pipeline } from 'node:stream';
 import { tryLogin } from '../../core/carriers/login-trial';
-import { PROTOCOLS } from '../../core/domain/channel';
+import { PROTOCOLS, type ProtocolName } from '../../core/domain/channel';
 import { decodeText } from '../../core/domain/text';
 import { freeAddress } from '../support/free-port';
-import { boundLine, cleanUp, connectIn, settingsOf, simulate, TO, until, watchLine } from './helpers';
+import { boundLine, bytes, cleanUp, connectIn, packet, settingsOf, simulate, TO, until, watchLine } from './helpers';
 
 const LONG = `${'尊敬的客户，您本月的电费账单已经生成。'.repeat(7)}😀`;
 const idOf = (receipt: { id?: string; textId?: string }) => receipt.id ?? receipt.textId;
@@ -82,6 +83,36 @@ describe.each(PROTOCOLS)('%s', (protocol) => {
     expect(kinds()).toEqual(['unknown']);
   });
 
+  /** A line whose carrier's next bytes can be preceded by others. */
+  async function connectThroughRelay(settings: object) {
+    const simulator = await simulate({ protocol });
+    let near!: net.Socket;
+    const relay = net.createServer((socket) => {
+      near = socket;
+      pipeline(socket, net.connect(simulator.port, '127.0.0.1'), socket, () => {});
+    });
+    await once(relay.listen(0, '127.0.0.1'), 'listening');
+    cleanUp(() => void relay.close());
+    const watched = await boundLine((relay.address() as net.AddressInfo).port, { ...login, ...settings });
+    return { simulator, ...watched, inject: (frame: Buffer) => near.write(frame) };
+  }
+
+  test('replaces a link whose answers are swallowed by a packet that claimed too great a length', async () => {
+    const { simulator, send, kinds, line, inject } = await connectThroughRelay({ responseTimeout: '300ms' });
+    inject(bytes('00001000 00000005'));
+    send('电');
+    await until(() => simulator.counters.binds >= 2 && line.room() > 0);
+    expect(kinds()).toEqual(['unknown']);
+  });
+
+  test('ignores the answer to an exit that it did not ask for', async () => {
+    const { simulator, send, kinds, inject } = await connectThroughRelay({});
+    inject(packet(protocol === 'smpp' || protocol === 'smgp' ? '80000006' : '80000002', '00'.repeat(12)));
+    send('电');
+    await until(() => kinds().length === 1);
+    expect([kinds(), simulator.counters.binds]).toEqual([['accepted'], 1]);
+  });
+
   test('goes on hearing a quiet carrier', async () => {
     const { line } = await connect({ keepAlive: '100ms' });
     const since = Date.now();
@@ -139,11 +170,26 @@ describe.each(PROTOCOLS)('%s', (protocol) => {
     expect(refusals).toBe(1);
   });
 
+  const problemAt = async (port: number, settings: object = {}) => {
+    const events = { onReceipt: async () => {}, onInbound: async () => {} };
+    return (await tryLogin(settingsOf({ ...login, ...settings }), { host: '127.0.0.1', port }, events)).problem;
+  };
+
+  test("a trial login takes the role of the channel's own link", async () => {
+    const roles: string[] = [];
+    const { port } = await simulate({ protocol, onEvent: (event) => event.type === 'bound' && roles.push(event.role) });
+    await problemAt(port);
+    expect(roles).toEqual([protocol === 'sgip' ? 'send' : 'both']);
+  });
+
+  test('a trial login does not pass at a carrier of another protocol', async () => {
+    const others = PROTOCOLS.filter((other) => other.slice(0, 4) !== protocol.slice(0, 4));
+    const tryAt = async (other: ProtocolName) =>
+      problemAt((await simulate({ protocol: other, password: 'secret' })).port, { responseTimeout: '100ms' });
+    expect(await Promise.all(others.map(tryAt))).not.toContain(undefined);
+  });
+
   test('a trial login names what is wrong', async () => {
-    const problemAt = async (port: number, settings: object = {}) => {
-      const events = { onReceipt: async () => {}, onInbound: async () => {} };
-      return (await tryLogin(settingsOf({ ...login, ...settings }), { host: '127.0.0.1', port }, events)).problem;
-    };
     const serve = async (onData: (socket: net.Socket) => void) => {
       const server = net.createServer((socket) => socket.on('error', () => {}).on('data', () => onData(socket)));
       await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -182,6 +182,16 @@ describe('submits', () => {
   });
 });
 
+test.each([
+  ['25', {}, 'refused'],
+  ['22', {}, 'settings'],
+  ['22', { alphabet: 'gbk' }, 'refused'],
+  ['22', { alphabet: 'gbk', resultCodes: { '0x22': 'settings' } }, 'settings'],
+])('SMGP status 0x%s under %j is %s', (status, settings, kind) => {
+  const response = packet('80000002 00000001', text('', 13), status);
+  expect(codec('smgp', settings).read(response)).toMatchObject({ result: { kind } });
+});
+
 describe('reports', () => {
   const OUTER = '0102030405060708';
   const cmpp3 = (stat: string, width: number, linkId = 20) =>
@@ -221,6 +231,10 @@ describe('reports', () => {
     ['ACCEPTD', 'intermediate'],
     ['UNKNOWN', 'unknown'],
     ['MC:0151', 'unknown'],
+    ['640', 'failed'],
+    ['DELIVER', 'unknown'],
+    ['SUCCESS', 'unknown'],
+    ['000', 'unknown'],
     ['', 'unknown'],
   ])('a CMPP stat of "%s" is %s', (stat, state) => {
     expect(codec('cmpp3').read(cmpp3(stat, 32))).toMatchObject({ receipt: { stat, state } });

@@ -4,7 +4,20 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { protocolOf } from '../../core/carriers/line';
 import { freeAddress } from '../support/free-port';
-import { boundLine, bytes, cleanUp, connect, connectIn, packet, partsOf, settingsOf, text, TO, until } from './helpers';
+import {
+  boundLine,
+  bytes,
+  cleanUp,
+  connect,
+  connectIn,
+  packet,
+  partsOf,
+  settingsOf,
+  text,
+  TO,
+  until,
+  watchLine,
+} from './helpers';
 
 const SEQUENCE = '00018a89 42c4f1d9 00000007';
 const bind = (password = 'secret', type = 2, account = '901234') =>
@@ -168,6 +181,18 @@ test.each([
   send();
   await until(() => results.at(-1)?.kind === 'accepted');
   expect(results.at(-1)).toEqual({ kind: 'accepted', id: simulator.log[0]!.id });
+});
+
+test('a refusal in CMPP is not taken for a login', async () => {
+  const refusal = (request: Buffer) => packet('80000001', request.subarray(8, 12), '00000001', text('', 16), '30');
+  const server = net.createServer((socket) =>
+    socket.on('error', () => {}).on('data', (got) => socket.write(refusal(got))),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  cleanUp(() => void server.close());
+  const { line } = watchLine((server.address() as net.AddressInfo).port, { protocol: 'sgip' });
+  await until(() => line.status().lastError?.message.includes('another protocol'));
+  expect(line.status().links).toBe(0);
 });
 
 test('ids do not repeat across the lines of a process', async () => {

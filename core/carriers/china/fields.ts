@@ -67,9 +67,12 @@ export function loginDigest({ account, password, timestamp, padTo }: Login, nuls
 /** The SMS centre never reported, so the text may have arrived. */
 const NO_NEWS = /^[MI]C:?0*(1|151)$/i;
 
-/** Besides the standard words, gateways report failures by codes of their own, such as MK:0001. */
+/** A code such as MK:0001 or 640. A strange word, or a bare zero, may as well mean success. */
+const isCode = (stat: string): boolean => /^[\w:-]+$/.test(stat) && /\d/.test(stat) && !/^0+$/.test(stat);
+
+/** Besides the standard words, gateways report failures by codes of their own. */
 export function reportState(stat: string): ReceiptState {
-  return stateOf(stat) ?? (/^[\w:-]+$/.test(stat) && !NO_NEWS.test(stat) ? 'failed' : 'unknown');
+  return stateOf(stat) ?? (isCode(stat) && !NO_NEWS.test(stat) ? 'failed' : 'unknown');
 }
 
 /** It is kept as evidence and acknowledged. Refused, it would only come again. */

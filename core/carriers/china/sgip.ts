@@ -118,7 +118,8 @@ export function sgipProtocol(settings: Settings): Protocol {
       case sgip.BIND.command:
         return readLogin(frame);
       case responseTo(sgip.BIND.command):
-        return loginResult(sgip.RESPONSE.read(frame).result, REFUSALS);
+        // A refusal in CMPP or SMGP has this command too, and a zero where the result belongs.
+        return { ...loginResult(sgip.RESPONSE.read(frame).result, REFUSALS), sequence: sgip.counterOf(frame) };
       case sgip.UNBIND.command:
         return { kind: 'unbind', reply: sgip.UNBIND.answer(frame) };
       case responseTo(sgip.UNBIND.command):

@@ -20,11 +20,12 @@ import * as smgp from './smgp-packets';
 
 const BUSY = 1;
 const TO_HANDSET = 6;
+const BAD_FORMAT = 34;
 const RESULTS: CodeTable = {
   throttled: [BUSY, 2],
-  refused: [36, 39, 47, 58],
-  // Alphabets and times are filled in alike for every message. A closed hour or a spent quota lasts, and needs an alert.
-  settings: [10, 11, 20, 21, 22, 30, 31, 32, 33, 34, 35, 37, 38, 40, 43, 44, 45, 46, 48, 49, 69, 73, 74, 75, 76],
+  refused: [36, 37, 39, 47, 58],
+  // Times are spelt alike for every message. A closed hour or a spent quota lasts, and needs an alert.
+  settings: [10, 11, 20, 21, 22, 30, 31, 32, 33, BAD_FORMAT, 35, 38, 40, 43, 44, 45, 46, 48, 49, 69, 73, 74, 75, 76],
 };
 const REFUSALS: Refusals = { 2: 'links', 10: 'malformed', 20: 'address', 21: 'password', 22: 'version', 76: 'account' };
 
@@ -60,7 +61,9 @@ const fixedOption = (tag: number, value: string | undefined, bytes: number): Buf
 
 export function smgpProtocol(settings: Extract<ChannelSettings, { protocol: 'smgp' }>): Protocol {
   const { account, password = '', sender } = settings;
-  const resultOf = resultReader(RESULTS, settings.resultCodes);
+  // Under GBK, which every gateway takes, only the odd message goes in another format.
+  const ownCodes = settings.alphabet === 'gbk' ? { [BAD_FORMAT]: 'refused' as const } : undefined;
+  const resultOf = resultReader(RESULTS, { ...ownCodes, ...settings.resultCodes });
   const options = Buffer.concat([
     fixedOption(smgp.TAGS.corpId, settings.corpId, 8),
     fixedOption(smgp.TAGS.productId, settings.productId, 21),
