@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { addClient, type TestClient } from '../clients/helpers';
 import { startScenario, type Scenario, type TestChannel } from '../support/scenario';
 import { freshDatabase, query } from '../support/servers';
 import { until } from '../support/until';
@@ -7,6 +8,7 @@ import { addPartCarrier, handsetOf, inboundFrom, startBusinessSystem, untilAnswe
 let scenario: Scenario;
 let mobile: TestChannel;
 let unicom: TestChannel;
+let client: TestClient;
 let system: Awaited<ReturnType<typeof startBusinessSystem>>;
 const handset = (channel = mobile) => handsetOf(scenario, channel);
 const FALLBACK = '【供电】Please try later';
@@ -19,6 +21,7 @@ beforeAll(async () => {
     if (what === 'quiet') return response.writeHead(204).end();
     response.end(what === 'odd' ? '{"ok":true}' : JSON.stringify({ text: `Noted: ${what}` }));
   });
+  client = await addClient(scenario.platform, { categories: [] });
   const url = await freshDatabase();
   await query(
     url,
@@ -45,7 +48,7 @@ beforeAll(async () => {
       },
     },
     keywords: {
-      echo: { action: 'reply', words: ['ECHO'], arguments: ['words'], text: 'You said ${words}' },
+      echo: { action: 'reply', words: ['ECHO'], arguments: ['words'], text: 'You said ${words}', client: client.name },
       charges: {
         action: 'query',
         words: ['DF'],
@@ -120,6 +123,14 @@ test.concurrent('a text is an event and a workflow, whose history holds neither 
   );
   expect(history).toContain(message.reply.id);
   expect(history).not.toMatch(new RegExp(`swordfish|${customer.number.slice(3)}`));
+
+  await customer.ask('DF');
+  const eventsOf = async (caller: Pick<TestClient, 'call'>) =>
+    (await caller.call('GET', '/v1/events?types=message.received&limit=1000')).items
+      .map(({ data }: any) => data)
+      .filter(({ from }: any) => from === customer.number);
+  await until("the administrators' events", async () => (await eventsOf(scenario.platform)).length === 2);
+  expect(await eventsOf(client)).toMatchObject([{ id: message.id, to: '95598', text: 'ECHO swordfish' }]);
 });
 
 test.concurrent('a forwarded text carries its key and secret, is tried again, and falls back politely', async () => {

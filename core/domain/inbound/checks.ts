@@ -15,7 +15,9 @@ export function keywordFault(name: string, rule: Keyword, settings: AllSettings)
     const shared = other !== name && words.find((word) => keys.includes(wordKey(word)));
     if (shared) return { field: 'words', message: `has "${shared}", which the rule "${other}" has too` };
   }
-  const { source, category } = rule;
+  const { source, category, client } = rule;
+  if (client && !settings.clients.has(client))
+    return { field: 'client', message: `names "${client}", which does not exist` };
   if (source && !settings.sources.has(source))
     return { field: 'source', message: `names "${source}", which does not exist` };
   const known = category && settings.categories.get(category);
