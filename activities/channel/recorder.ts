@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordResult } from '../../core/domain/attempt';
 import type { HeardInbound } from '../../core/domain/inbound/joining';
-import type { InboundMessage } from '../../core/domain/inbound/message';
 import type { HeardReceipt } from '../../core/domain/matching';
 import { idKey } from '../../core/domain/receipt-ids';
 import { GroupCommit } from '../../core/runtime/group-commit';
@@ -18,6 +17,7 @@ import { readDueUnmatched, storeUnmatched } from '../../core/store/unmatched-rec
 import { LateAnswers, type Answer } from './late-answers';
 
 export type WireEvent = { answer?: Answer; receipt?: HeardReceipt; inbound?: HeardInbound };
+type Write = (events: WireEvent[]) => Promise<void>;
 
 const RETRY_MS = 250;
 const SWEEP_PAGE = 500;
@@ -32,8 +32,6 @@ interface Recorded {
   /** Acceptances that their messages' rows do not hold yet. */
   uncopied: Answer[];
   unmatched: number;
-  /** Texts from handsets that are now whole. */
-  received: InboundMessage[];
 }
 
 /** `overdue` are messages whose late answers are to be copied now, receipt or not. */
@@ -46,11 +44,9 @@ async function recordAll(
   const { tx, now } = changes;
   const answers: Answer[] = [];
   const receipts: HeardReceipt[] = [];
-  const inbound: HeardInbound[] = [];
   const accepted: Parameters<typeof addAcceptedParts>[1] = [];
   for (const event of events) {
     if (event.receipt) receipts.push(event.receipt);
-    if (event.inbound) inbound.push(event.inbound);
     if (!event.answer) continue;
     answers.push(event.answer);
     const { claim, result, channel, account, to } = event.answer;
@@ -78,14 +74,17 @@ async function recordAll(
   });
   const unmatched = applyReceipts(changes, receipts, candidates);
   storeUnmatched(tx, unmatched);
-  const received = inbound.length > 0 ? await receiveParts(tx, changes.rules, inbound) : [];
-  return { copied: [...overdue, ...locked.map(({ id }) => id)], uncopied, unmatched: unmatched.length, received };
+  return { copied: [...overdue, ...locked.map(({ id }) => id)], uncopied, unmatched: unmatched.length };
 }
 
 /** Commits what a gateway's carriers say, in the order in which they said it. */
 export class Recorder {
   readonly #commits = new GroupCommit<WireEvent>({ concurrency: 1, size: 2000, gapMs: 25 }, (events) =>
-    this.#commit(events),
+    this.#commit(events, this.#writeOutcomes),
+  );
+  /** Apart, so that a customer's question does not wait behind a burst's receipts. */
+  readonly #texts = new GroupCommit<WireEvent>({ concurrency: 1, size: 500, gapMs: 10 }, (events) =>
+    this.#commit(events, this.#writeTexts),
   );
   readonly #sweep: Loop;
   readonly #answerer: Answerer;
@@ -110,10 +109,10 @@ export class Recorder {
 
   /** Resolves after the commit, however long the database is away. */
   record(event: WireEvent): Promise<void> {
-    return this.#commits.add(event);
+    return (event.inbound ? this.#texts : this.#commits).add(event);
   }
 
-  /** Resolves when all that has been handed in is on record. */
+  /** Resolves when every answer and receipt that has been handed in is on record. */
   drained(): Promise<void> {
     return this.#commits.drained();
   }
@@ -121,7 +120,7 @@ export class Recorder {
   /** What cannot be committed now is lost to this process: the parts count as unknown, and the receipts come again. */
   async close(): Promise<void> {
     this.#givingUp = true;
-    await Promise.all([this.drained(), this.#sweep.stop(), this.#copying.stop()]);
+    await Promise.all([this.drained(), this.#texts.drained(), this.#sweep.stop(), this.#copying.stop()]);
     await this.#answerer.close();
     try {
       while (this.#late.size > 0) await this.record({});
@@ -130,22 +129,30 @@ export class Recorder {
     }
   }
 
-  async #commit(events: WireEvent[]): Promise<void> {
+  #writeOutcomes: Write = async (events) => {
+    const late = this.#late;
+    const now = Date.now();
+    const overdue = late.due(this.#givingUp ? Infinity : now, LATE_PAGE);
+    const { copied, uncopied, unmatched } = await this.core.changeMessages((changes) =>
+      recordAll(changes, events, late, overdue),
+    );
+    for (const id of copied) late.forget(id);
+    for (const answer of uncopied) late.add(answer, now);
+    if (unmatched > 0) this.#sweep.wake();
+  };
+
+  #writeTexts: Write = async (events) => {
+    const parts = events.flatMap(({ inbound }) => inbound ?? []);
+    const received = await this.core.db.transaction((tx) => receiveParts(tx, this.core.rules, parts));
+    for (const message of received) void this.#answerer.answer(message);
+  };
+
+  async #commit(events: WireEvent[], write: Write): Promise<void> {
     for (;;) {
       try {
-        const late = this.#late;
-        const now = Date.now();
-        const overdue = late.due(this.#givingUp ? Infinity : now, LATE_PAGE);
-        const { copied, uncopied, unmatched, received } = await this.core.changeMessages((changes) =>
-          recordAll(changes, events, late, overdue),
-        );
-        for (const id of copied) late.forget(id);
-        for (const answer of uncopied) late.add(answer, now);
-        for (const message of received) void this.#answerer.answer(message);
-        if (unmatched > 0) this.#sweep.wake();
-        return;
+        return await write(events);
       } catch (err) {
-        if (!(err instanceof DatabaseUnavailable)) return this.#isolate(events, err);
+        if (!(err instanceof DatabaseUnavailable)) return this.#isolate(events, write, err);
         if (this.#givingUp) throw err;
         await sleep(RETRY_MS);
       }
@@ -153,13 +160,13 @@ export class Recorder {
   }
 
   /** One event that cannot be stored must not take its group with it. */
-  async #isolate(events: WireEvent[], err: unknown): Promise<void> {
+  async #isolate(events: WireEvent[], write: Write, err: unknown): Promise<void> {
     if (events.length === 1) {
       log.error({ err }, 'something that a carrier sent could not be recorded');
       throw err;
     }
     const half = Math.ceil(events.length / 2);
     // The group is then refused as a whole, and the carrier sends its receipts again, in other company.
-    await this.#commit(events.slice(0, half)).finally(() => this.#commit(events.slice(half)));
+    await this.#commit(events.slice(0, half), write).finally(() => this.#commit(events.slice(half), write));
   }
 }
