@@ -1,10 +1,13 @@
 import { randomInt } from 'node:crypto';
 import type { ChannelSettings } from '../../core/domain/channel';
+import { SECRET_FIELDS } from '../../core/domain/setting-edits';
 import { log } from '../../core/runtime/log';
 import { Loop } from '../../core/runtime/loop';
+import { withPasswords } from '../../core/services/channel-login';
 import type { Core } from '../../core/services/core';
 import { readFence, reportChannel, type ChannelReport } from '../../core/store/channel-states';
 import { lockQueuedRows } from '../../core/store/messages';
+import { secretKey } from '../../core/store/settings';
 import { claimFrom, type ClaimedPart } from './claim';
 import { Connection } from './connection';
 import type { Recorder } from './recorder';
@@ -84,8 +87,9 @@ export class ChannelRunner {
   /** Opens the links, or opens them anew if their settings have changed. */
   async #connect(): Promise<void> {
     const { core, recorder, name: channel } = this;
-    const { settings: all, passwords, accounts } = core.cache.stored;
-    const [settings, account, sealed] = [all.channels.get(channel), accounts.get(channel), passwords.get(channel)];
+    const { settings: all, secrets, accounts } = core.cache.stored;
+    const [settings, account] = [all.channels.get(channel), accounts.get(channel)];
+    const sealed = SECRET_FIELDS.map((field) => secrets.get(secretKey('channels', channel, field)));
     if (!settings || account === undefined) return;
     const stamp = JSON.stringify([settings, account, sealed], (key, value: unknown) =>
       ROUTING_ONLY.some((ignored) => ignored === key) ? undefined : value,
@@ -101,7 +105,7 @@ export class ChannelRunner {
         recorder,
         channel,
         account,
-        settings: { ...settings, password: sealed && core.vault.open(sealed) },
+        settings: withPasswords(core, channel, settings),
         onRoom: () => this.#hasQueue && this.#claiming.wake(),
         onStatus: this.#reporting.wake,
       });

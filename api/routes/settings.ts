@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { nameSchema } from '../../core/domain/names';
 import { checked } from '../../core/domain/refusal';
+import { SECRET_FIELDS } from '../../core/domain/setting-edits';
 import { SETTING_KINDS, SETTING_SCHEMAS, type Setting, type SettingKind } from '../../core/domain/settings';
 import { exportSettings, SETTINGS_FILE_SCHEMA, settingChangeSchema } from '../../core/domain/settings-file';
 import {
@@ -55,12 +56,15 @@ async function readView(core: Core, kind: SettingKind, name: string): Promise<Vi
   return view;
 }
 
+const withoutSecrets = (shape: z.ZodRawShape): z.ZodRawShape =>
+  Object.fromEntries(Object.entries(shape).filter(([field]) => !SECRET_FIELDS.some((secret) => secret === field)));
+
 function viewSchemaOf(kind: SettingKind): z.ZodType {
   const name = nameSchema;
   if (kind !== 'channels') return z.object({ name, ...SETTING_SCHEMAS[kind].shape, ...STATUSES[kind]?.shape });
   return z.union(
     SETTING_SCHEMAS.channels.options.map(({ shape }) =>
-      z.object({ name, ...shape, ...channelStatusSchema.shape }).omit({ password: true }),
+      z.object({ name, ...withoutSecrets(shape), ...channelStatusSchema.shape }),
     ),
   );
 }

@@ -12,6 +12,7 @@ const MAX_MISTAKES = 20;
 
 const SECRET_FIELDS = [
   ['channels', 'password'],
+  ['channels', 'listenPassword'],
   ['sources', 'password'],
   ['sources', 'url'],
 ] as const;
@@ -74,7 +75,7 @@ function describeApplied({ dryRun, changes }: Applied): string {
   const lines = changes.flatMap(({ action, kind, name, fields }) => [
     `${action} ${kind}/${name}`,
     ...fields.map(({ field, before, after }) =>
-      field === 'password' ? '  password: changed' : `  ${field}: ${show(before)} -> ${show(after)}`,
+      /password$/i.test(field) ? `  ${field}: changed` : `  ${field}: ${show(before)} -> ${show(after)}`,
     ),
   ]);
   const count = `${changes.length} ${changes.length === 1 ? 'change' : 'changes'}`;

@@ -71,7 +71,7 @@ export class Listener implements Tenant {
     this.reached = false;
     this.report(
       known
-        ? `Refused a login from ${peer} for reports. Check listen.account and listen.passwordSha256.`
+        ? `Refused a login from ${peer} for reports. Check listen.account and listenPassword.`
         : `Refused a connection from ${peer}. If that is the carrier, add it to listen.allow.`,
     );
     this.onChange();

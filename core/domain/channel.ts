@@ -127,11 +127,6 @@ const listenSchema = z.strictObject({
     .optional()
     .describe('Where the carrier may connect from; the addresses of `host` and `backup` when left out'),
   account: ascii(16, 1).optional().describe("The carrier's login, if it is not the channel's own"),
-  passwordSha256: z
-    .string()
-    .regex(/^[\da-fA-F]{64}$/, 'must be 64 hex digits')
-    .optional()
-    .describe("The SHA-256 of the carrier's password, if it is not the channel's own"),
 });
 export type ListenSettings = z.output<typeof listenSchema>;
 
@@ -146,6 +141,9 @@ const sgip = z.strictObject({
     .describe(
       'Where the carrier connects with reports and inbound messages. Without it none come, and nothing is resent',
     ),
+  listenPassword: password(16).describe(
+    "The carrier's password, if it is not the channel's own. Kept when left out, and never returned",
+  ),
   nodeId: z.int().min(0).max(0xffffffff).optional().describe('The node number, 3AAAAQQQQQ'),
   corpId: digits(1, 5).optional().describe("The enterprise code; the node number's last five digits when left out"),
   priorities: priorities(9, { low: 0, medium: 5, high: 9 }),

@@ -24,7 +24,7 @@ export const phoneSchema = z
 export function handsetDigits(named: string | undefined, sender: string): string | undefined {
   const digits = named?.replace(/\D/g, '').replace(/^0+/, '') ?? '';
   const ours = sender.replace(/\D/g, '');
-  return digits.length < 7 || (ours.length >= 7 && digits.endsWith(ours)) ? undefined : digits;
+  return digits.length < 7 || digits.length > 20 || (ours.length >= 7 && digits.endsWith(ours)) ? undefined : digits;
 }
 
 /** The E.164 numbers that a handset's digits can stand for: carriers write them with or without the country code. */

@@ -9,6 +9,8 @@ export interface ReceiptKeys {
   guessed: string[];
 }
 
+/** Twice the longest legal id. A receipt's text can hold one that no index could. */
+const MAX_KEY_LENGTH = 128;
 const ZERO = 0x30;
 const DECIMAL = /^\d{1,64}$/;
 const HEX = /^[\da-f]{1,64}$/;
@@ -17,7 +19,7 @@ const HEX = /^[\da-f]{1,64}$/;
 export function idKey(id: string): string {
   let start = 0;
   while (start < id.length - 1 && id.charCodeAt(start) === ZERO) start++;
-  return id.slice(start).toLowerCase();
+  return id.slice(start, start + MAX_KEY_LENGTH).toLowerCase();
 }
 
 // Ids run to 64 bits and beyond, where neighbours would round to the same Number.

@@ -18,7 +18,14 @@ export interface Edit {
   /** As it is stored. Left out for a removal. */
   after?: object;
   password?: string;
+  listenPassword?: string;
 }
+
+export const SECRET_FIELDS = ['password', 'listenPassword'] as const;
+export type SecretField = (typeof SECRET_FIELDS)[number];
+
+/** The secrets that an edit sets. */
+export const secretsOf = (edit: Edit): SecretField[] => SECRET_FIELDS.filter((field) => edit[field] !== undefined);
 
 export interface Fault extends FieldError {
   code?: RefusalCode;
@@ -34,11 +41,12 @@ export function editOf(settings: AllSettings, kind: SettingKind, name: string, v
   const before = settings.channels.get(name);
   const {
     password,
+    listenPassword,
     paused = before?.paused ?? false,
     draining = before?.draining ?? false,
     ...rest
-  } = value as ChannelSettings;
-  return { kind, name, before, after: { ...rest, paused, draining }, password };
+  } = value as ChannelSettings & Pick<Edit, 'listenPassword'>;
+  return { kind, name, before, after: { ...rest, paused, draining }, password, listenPassword };
 }
 
 export function withEdits(settings: AllSettings, edits: Edit[]): AllSettings {

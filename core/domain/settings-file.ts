@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { nameSchema } from './names';
 import { Refusal, type FieldError } from './refusal';
-import { editOf, faultOf, withEdits, type Edit } from './setting-edits';
+import { editOf, faultOf, withEdits, secretsOf, type SecretField, type Edit } from './setting-edits';
 import { SETTING_KINDS, SETTING_SCHEMAS, type AllSettings, type SettingKind } from './settings';
 
 export type SettingsFile = Partial<Record<SettingKind, Record<string, object>>>;
@@ -53,9 +53,10 @@ function differences(before: unknown, after: unknown, path: string[] = []): Sett
   return Object.keys({ ...before, ...after }).flatMap((key) => differences(before[key], after[key], [...path, key]));
 }
 
-export function describeEdit({ kind, name, before, after, password }: Edit): SettingChange {
+export function describeEdit(edit: Edit): SettingChange {
+  const { kind, name, before, after } = edit;
   if (!before || !after) return { action: after ? 'create' : 'remove', kind, name, fields: [] };
-  const secret = password === undefined ? [] : [{ field: 'password' }];
+  const secret = secretsOf(edit).map((field) => ({ field }));
   return { action: 'update', kind, name, fields: [...differences(before, after), ...secret] };
 }
 
@@ -78,7 +79,7 @@ export function planFile(
   settings: AllSettings,
   file: SettingsFile,
   prune: boolean,
-  keepsPassword: (edit: Edit) => boolean,
+  keepsSecret: (edit: Edit, field: SecretField) => boolean,
 ): Edit[] {
   const edits: Edit[] = [];
   for (const kind of FILE_KINDS) {
@@ -86,7 +87,7 @@ export function planFile(
     if (!section) continue;
     for (const [name, value] of Object.entries(section)) {
       const edit = editOf(settings, kind, name, value);
-      if (edit.password !== undefined && keepsPassword(edit)) edit.password = undefined;
+      for (const field of secretsOf(edit)) if (keepsSecret(edit, field)) edit[field] = undefined;
       if (!edit.before || describeEdit(edit).fields.length > 0) edits.push(edit);
     }
     if (!prune) continue;

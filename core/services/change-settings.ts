@@ -1,7 +1,16 @@
 import type { ChannelSettings } from '../domain/channel';
 import { inboundUse } from '../domain/inbound/checks';
 import { Refusal } from '../domain/refusal';
-import { dutyFault, editOf, faultOf, pipelineFault, withEdits, type Edit, type Fault } from '../domain/setting-edits';
+import {
+  dutyFault,
+  editOf,
+  faultOf,
+  pipelineFault,
+  secretsOf,
+  withEdits,
+  type Edit,
+  type Fault,
+} from '../domain/setting-edits';
 import type { Setting, SettingKind } from '../domain/settings';
 import { describeEdit, planFile, type SettingChange, type SettingsFile } from '../domain/settings-file';
 import { hashKey } from '../runtime/secrets';
@@ -16,6 +25,7 @@ import {
   deleteSetting,
   loadSettings,
   replaceKey,
+  secretKey,
   writeSetting,
   type StoredSettings,
 } from '../store/settings';
@@ -41,7 +51,8 @@ export async function changeSettings<Result>(
   return result;
 }
 
-function write(core: Core, tx: Transaction, actor: string, { kind, name, before, after, password }: Edit): void {
+function write(core: Core, tx: Transaction, actor: string, edit: Edit): void {
+  const { kind, name, before, after } = edit;
   if (!after) {
     deleteSetting(tx, kind, name);
     if (kind === 'channels') deleteChannelState(tx, name);
@@ -53,8 +64,16 @@ function write(core: Core, tx: Transaction, actor: string, { kind, name, before,
     // A new address alone keeps the carrier account, so that receipts for earlier submits still match.
     if (old?.account !== channel.account || old.protocol !== channel.protocol) assignAccount(tx, name, channel);
   }
-  writeSetting(tx, kind, name, after, password === undefined ? undefined : core.vault.seal(password));
-  const shown = password === undefined ? after : { ...after, password: '(set)' };
+  const secretsAs = (hide: (secret: string) => string): Record<string, string> =>
+    Object.fromEntries(secretsOf(edit).map((field) => [field, hide(edit[field] ?? '')]));
+  writeSetting(
+    tx,
+    kind,
+    name,
+    after,
+    secretsAs((secret) => core.vault.seal(secret)),
+  );
+  const shown = { ...after, ...secretsAs(() => '(set)') };
   audit(tx, { actor, action: `${kind}.put`, subject: name, before, after: shown });
 }
 
@@ -119,9 +138,9 @@ export async function applySettings(
   { dryRun, prune }: { dryRun: boolean; prune: boolean },
 ): Promise<SettingChange[]> {
   const plan = ({ settings, secrets }: StoredSettings): Edit[] =>
-    planFile(settings, file, prune, ({ kind, name, password }) => {
+    planFile(settings, file, prune, (one, field) => {
       try {
-        return core.vault.open(secrets.get(`${kind}/${name}`) ?? '') === password;
+        return core.vault.open(secrets.get(secretKey(one.kind, one.name, field)) ?? '') === one[field];
       } catch {
         // There is none, or it was sealed under another secret and must be set again.
         return false;

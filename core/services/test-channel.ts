@@ -8,6 +8,7 @@ import { notify } from '../store/notifications';
 import { storeUnmatched } from '../store/unmatched-receipts';
 import { noSuchSetting } from './change-settings';
 import { receiveParts } from './inbound/receive';
+import { withPasswords } from './channel-login';
 import type { Core } from './core';
 import { hearReceipt, type Hearer } from './hear-receipt';
 
@@ -102,15 +103,15 @@ async function run(hearer: Hearer): Promise<ChannelTest> {
 /** Finds out whether a channel can log in, without disturbing its traffic. It sends no message. */
 export async function testChannel(core: Core, actor: string, channel: string): Promise<ChannelTest> {
   await core.cache.refresh();
-  const { settings: all, passwords, accounts } = core.cache.stored;
-  const [settings, account, sealed] = [all.channels.get(channel), accounts.get(channel), passwords.get(channel)];
+  const { settings: all, accounts } = core.cache.stored;
+  const [settings, account] = [all.channels.get(channel), accounts.get(channel)];
   if (!settings || account === undefined) throw noSuchSetting('channels', channel);
 
   const test = await run({
     core,
     channel,
     account,
-    settings: { ...settings, password: sealed && core.vault.open(sealed) },
+    settings: withPasswords(core, channel, settings),
   });
   const after = { ok: test.ok, problem: test.problem };
   await core.db.transaction((tx) =>

@@ -105,7 +105,7 @@ export class Database implements Queryable {
     this.#prepared = prepared;
     this.#pool = new Pool({
       ...connectionOf(url, name),
-      max: use === 'quick' ? 10 : 5,
+      max: use === 'quick' ? 10 : 15,
       idleTimeoutMillis: 300_000,
       query_timeout: timeoutMs,
       pipeline: true,

@@ -7,9 +7,7 @@ import { notify } from './notifications';
 export interface StoredSettings {
   version: number;
   settings: SettingsAndMore;
-  /** Sealed, by channel. */
-  passwords: Map<string, string>;
-  /** Sealed, by `kind/name`, for every kind. */
+  /** Sealed, by `secretKey`. */
   secrets: Map<string, string>;
   /** The carrier account of each channel. */
   accounts: Map<string, number>;
@@ -23,8 +21,11 @@ interface Row {
   kind: SettingKind;
   name: string;
   value: unknown;
-  sealed_secret: string | null;
+  sealed: Record<string, string>;
 }
+
+export const secretKey = (kind: SettingKind, name: string, field = 'password'): string =>
+  field === 'password' ? `${kind}/${name}` : `${kind}/${name}/${field}`;
 
 export async function readSettingsVersion(db: Queryable): Promise<number> {
   const [row] = await db.query<{ version: number }>('SELECT version FROM settings_version', []);
@@ -52,13 +53,11 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
     FROM settings_version`,
   );
   const settings = Object.fromEntries(SETTING_KINDS.map((kind) => [kind, new Map<string, unknown>()]));
-  const passwords = new Map<string, string>();
   const secrets = new Map<string, string>();
-  for (const { kind, name, value, sealed_secret } of all?.rows ?? []) {
+  for (const { kind, name, value, sealed } of all?.rows ?? []) {
     // Parsing fills in defaults. What a newer process wrote during an upgrade may not parse, and is used as it is.
     settings[kind]?.set(name, SETTING_SCHEMAS[kind].safeParse(value).data ?? value);
-    if (kind === 'channels' && sealed_secret) passwords.set(name, sealed_secret);
-    if (sealed_secret) secrets.set(`${kind}/${name}`, sealed_secret);
+    for (const [field, secret] of Object.entries(sealed)) secrets.set(secretKey(kind, name, field), secret);
   }
   return {
     version: all?.version ?? 0,
@@ -67,7 +66,6 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
       templates: all?.templates ?? [],
       stoppedCampaigns: new Map(Object.entries(all?.stopped ?? {})),
     },
-    passwords,
     secrets,
     accounts: new Map(Object.entries(all?.accounts ?? {})),
     clients: new Map(Object.entries(all?.clients ?? {})),
@@ -81,12 +79,18 @@ export function beginSettingsChange(tx: Transaction): void {
   notify(tx, 'settings');
 }
 
-/** Keeps the old secret when none is given. */
-export function writeSetting(tx: Transaction, kind: SettingKind, name: string, value: object, sealed?: string): void {
+/** Keeps the secrets that are not given. */
+export function writeSetting(
+  tx: Transaction,
+  kind: SettingKind,
+  name: string,
+  value: object,
+  sealed: Record<string, string>,
+): void {
   tx.send(
-    `INSERT INTO settings (kind, name, value, sealed_secret) VALUES ($1, $2, $3, $4)
-    ON CONFLICT (kind, name) DO UPDATE SET value = $3, sealed_secret = coalesce($4, settings.sealed_secret)`,
-    [kind, name, JSON.stringify(value), sealed ?? null],
+    `INSERT INTO settings (kind, name, value, sealed) VALUES ($1, $2, $3, $4)
+    ON CONFLICT (kind, name) DO UPDATE SET value = $3, sealed = settings.sealed || $4`,
+    [kind, name, JSON.stringify(value), JSON.stringify(sealed)],
   );
 }
 

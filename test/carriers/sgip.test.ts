@@ -1,5 +1,4 @@
 // What only SGIP has: a carrier that calls back, idle closes, and ids of our own making.
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
 import { protocolOf } from '../../core/carriers/line';
@@ -91,11 +90,10 @@ describe('the listener', () => {
 
   test('is shared by two accounts, one with a login of its own for the way back', async () => {
     const first = await connectIn('sgip');
-    const passwordSha256 = createHash('sha256').update('back').digest('hex');
-    const listen = { ...first.listen, account: 'unicom', passwordSha256 };
+    const listen = { ...first.listen, account: 'unicom' };
     const second = await connectIn(
       'sgip',
-      { account: 'second', listen },
+      { account: 'second', listen, listenPassword: 'back' },
       { callBack: { ...listen, password: 'back' } },
     );
     second.send();

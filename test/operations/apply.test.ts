@@ -170,3 +170,13 @@ test('a field that is text in one protocol and a number in another keeps its typ
   expect((await get('settings')).channels).toMatchObject({ 'by-cmpp': { feeType: '01' }, 'by-sgip': { feeType: 1 } });
   expect((await apply((await run(['export'])).stdout)).stdout).toBe('Nothing to change.\n');
 });
+
+test("SGIP's second password is sealed, kept and hidden like the first", async () => {
+  const sgip = { protocol: 'sgip', host: '127.0.0.1', port: carrier.port, account: '012345', sender: '95598' };
+  await s.platform.call('PUT', '/v1/channels/two-ways', { ...sgip, password: 'way-there', listenPassword: 'way-back' });
+  await s.platform.call('PUT', '/v1/channels/two-ways', { ...sgip, password: 'way-there-2' });
+  const [{ sealed }] = await s.sql(`SELECT sealed FROM settings WHERE name = 'two-ways'`);
+  expect(Object.keys(sealed).sort()).toEqual(['listenPassword', 'password']);
+  const seen = [sealed, await get('channels/two-ways'), await get('settings'), await get('audit'), s.platform.log()];
+  expect(JSON.stringify(seen)).not.toMatch(/way-(back|there)/);
+});

@@ -61,7 +61,7 @@ export function sgipProtocol(settings: Settings): Protocol {
   const { node, corpId } = identityOf(settings);
   const resultOf = resultReader(RESULTS, settings.resultCodes);
   // A field is read without the spaces around it.
-  const expected = listen?.passwordSha256 ? Buffer.from(listen.passwordSha256, 'hex') : sha256(password.trim());
+  const expected = sha256((settings.listenPassword ?? password).trim());
 
   function writeSubmit(submit: Submit): Buffer {
     const frame = sgip.SUBMIT.write({

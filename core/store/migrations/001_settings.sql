@@ -3,7 +3,8 @@ CREATE TABLE settings (
   kind text NOT NULL,
   name text NOT NULL,
   value jsonb NOT NULL,
-  sealed_secret text,
+  -- Its passwords, each encrypted, by field.
+  sealed jsonb NOT NULL DEFAULT '{}',
   PRIMARY KEY (kind, name)
 );
 
