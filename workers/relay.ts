@@ -21,6 +21,13 @@ const BUSY_PAUSE_MS = 500;
 const BUSY_LINGER_MS = 500;
 const SAMPLE_MS = 200;
 
+/**
+ * Temporal serves calls before its own timers, so a server that is kept busy with starts makes every resend late. A call
+ * takes the embedded server about 12 ms. When a batch takes much longer, the relay rests for twice the excess.
+ */
+const EASY_MS = { batch: 100, call: 15 };
+const LONGEST_REST_MS = 2000;
+
 /** Starts every message's workflow, and tells it when an attempt or the message has ended. */
 export class Relay {
   readonly loop = new Loop('relaying to Temporal', { everyMs: 500, gapMs: 10 }, () => this.#round());
@@ -41,6 +48,7 @@ export class Relay {
     const { messages, more } = await takeNotes(this.core, BATCH, busy);
     if (messages.length === 0) return more;
 
+    const startedAt = performance.now();
     const waiting = [...messages];
     const told: Message[] = [];
     const callers = Array.from({ length: IN_FLIGHT }, async () => {
@@ -53,7 +61,9 @@ export class Relay {
       messages.filter((message) => !told.includes(message)),
     );
     if (failure) throw failure.reason;
-    if (busy && !more) await sleep(BUSY_PAUSE_MS);
+    const excessMs = performance.now() - startedAt - EASY_MS.batch - EASY_MS.call * messages.length;
+    const restMs = Math.max(busy && !more ? BUSY_PAUSE_MS : 0, Math.min(2 * excessMs, LONGEST_REST_MS));
+    if (restMs > 0) await sleep(restMs);
     return true;
   }
 

@@ -49,7 +49,7 @@ test('the embedded servers are private and durable, and workflows yield to the w
   }
   expect(statSync(platform.dataDir).mode & 0o777).toBe(0o700);
 
-  const lowered = Math.min(os.getPriority() + 10, 19);
+  const lowered = Math.min(os.getPriority() + 5, 19);
   expect(os.getPriority(platform.pid('gateway'))).toBe(os.getPriority());
   expect([os.getPriority(platform.pid('worker')), os.getPriority(platform.pid('temporal'))]).toEqual([
     lowered,
