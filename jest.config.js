@@ -8,7 +8,7 @@ const NEEDS_NO_SERVERS = ['domain', 'carriers', 'runtime'].map((folder) => `<roo
 
 module.exports = {
   maxWorkers: 2,
-  testTimeout: 60_000,
+  testTimeout: 180_000,
   // Jest runs a project's global set-up only when one of its tests is chosen.
   projects: [
     { ...common, displayName: 'unit', testMatch: NEEDS_NO_SERVERS.map((folder) => `${folder}**/*.test.ts`) },

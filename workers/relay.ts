@@ -25,7 +25,7 @@ const SAMPLE_MS = 200;
  * Temporal serves calls before its own timers, so a server that is kept busy with starts makes every resend late. A call
  * takes the embedded server about 12 ms. When a batch takes much longer, the relay rests for twice the excess.
  */
-const EASY_MS = { batch: 100, call: 15 };
+const EASY_MS = { batch: 100, call: 25 };
 const LONGEST_REST_MS = 2000;
 
 /** Starts every message's workflow, and tells it when an attempt or the message has ended. */

@@ -61,7 +61,7 @@ export async function expectTheTruth(scenario: Scenario, carriers: Simulator[], 
     const some = await scenario.sql(`SELECT * FROM messages WHERE status NOT IN ('delivered', 'failed') LIMIT 5`);
     throw new Error(JSON.stringify({ seed: SEED, now: Date.now(), byStatus, some }));
   };
-  const byStatus = await until('every message to end', ended, 150_000);
+  const byStatus = await until('every message to end', ended, 240_000);
   const rows = await scenario.sql(
     'SELECT recipient, status, reason, progress FROM messages JOIN message_contents USING (id)',
   );

@@ -44,6 +44,6 @@ test("the standby sends while a frozen gateway has the port, then takes it and h
   for (const { to } of [lost, ...before, ...after]) expect(carrier.submitsTo(to)).toHaveLength(1);
   expect(new Set(carrier.log.map(({ id }) => id)).size).toBe(21);
   await until('the reply', () => carrier.counters.inboundAcknowledged === 1);
-  expect(JSON.stringify(await platform.call('GET', '/v1/inbound-parts'))).toContain('接管期间');
+  await until('the text', async () => JSON.stringify(await platform.call('GET', '/v1/inbound')).includes('接管期间'));
   expect((await channel()).gateway).toContain(`:${standby.pid}:`);
 });

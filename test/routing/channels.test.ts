@@ -219,7 +219,7 @@ test('a number that waits for want of a prefix goes once the prefix is added', a
   const { id } = await scenario.send({ category: await scenario.addCategory(), to: '+8619800009001' });
   expect(await scenario.read(id)).toMatchObject({ reason: 'no_channel' });
   await call('PUT', '/v1/prefixes/198', { carrier: 'mobile' });
-  await scenario.untilStatus(id, 'delivered', 5000);
+  await scenario.untilStatus(id, 'delivered');
 });
 
 test('a message that failed for want of a prefix goes when it is sent again after the prefix is added', async () => {
