@@ -27,7 +27,7 @@ export async function startWorker(settings: Settings): Promise<Running> {
     activities: { ...createMessageActivities(core), ...createInboundActivities(core, answerer) },
     enableNonLocalActivities: false,
     // Most workflows sleep for hours and have short histories, so replaying is cheaper than remembering.
-    maxCachedWorkflows: 250,
+    maxCachedWorkflows: 150,
     maxConcurrentWorkflowTaskExecutions: 32,
     maxConcurrentWorkflowTaskPolls: 4,
     maxConcurrentLocalActivityExecutions: 8,

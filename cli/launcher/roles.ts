@@ -5,7 +5,7 @@ import { spawnApart, spawnYielding, STAGE, type ChildSpec } from '../processes/c
 const MAIN = path.join(__dirname, '../main.js');
 
 /** V8 collects lazily up to its limit, which by default follows the machine's memory. */
-const SMALL_HEAP = ['--max-old-space-size=512', '--max-semi-space-size=16'];
+const SMALL_HEAP = ['--max-old-space-size=512', '--max-semi-space-size=8'];
 
 /**
  * A batch's objects live for one commit. With room for them among the young, and no guess by V8 that they will last,

@@ -114,6 +114,7 @@ export class PacedLine implements Line {
   }
 
   private answered(written: Written, result: SubmitResult, now: number): void {
+    this.pacer.answered(now, written.writtenAt);
     if (result.kind === 'throttled') this.pacer.throttled(now, written.writtenAt);
     else this.pacer.taken(now);
     written.onResult(result);

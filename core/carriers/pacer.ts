@@ -3,7 +3,11 @@ import { SECOND_MS } from '../domain/duration';
 /** Timers fire late. A line may make up this much lost time, and so this is also its longest burst. */
 const CATCH_UP_MS = 50;
 /** Keeps the network's jitter from pushing one part too many into a second of the carrier's. */
-const MARGIN_MS = 15;
+const MARGIN_MS = 8;
+/** Beyond this, a slow answer is the carrier's own slowness. */
+const LATEST_MS = 150;
+const USUAL_WEIGHT = 0.1;
+const NEAR_LIMIT = 0.8;
 const THROTTLE_PAUSE_MS = 100;
 /** After a throttle the rate doubles in this time, and then ever faster: 16 times in twice as long. */
 const DOUBLING_MS = 2000;
@@ -24,7 +28,8 @@ export class Pacer {
   private proven = { second: 0, current: 0, previous: 0 };
 
   // An even pace that catches up can still crowd a second, so the last second's writes are counted as well.
-  private readonly recent: { until: number; parts: number }[] = [];
+  private readonly recent: { at: number; until: number; parts: number }[] = [];
+  private usualAnswerMs = 0;
   private recentParts = 0;
   private readonly quota: number;
   private readonly quotaMs: number;
@@ -70,7 +75,17 @@ export class Pacer {
     const until = Math.ceil(now + this.quotaMs);
     const last = this.recent.at(-1);
     if (last?.until === until) last.parts += parts;
-    else this.recent.push({ until, parts });
+    else this.recent.push({ at: now, until, parts });
+  }
+
+  /** A part that was answered later than usual may have reached the carrier late, and so counts in its second longer. */
+  answered(now: number, writtenAt: number): void {
+    const usualMs = this.usualAnswerMs;
+    const lateMs = Math.min(now - writtenAt - usualMs, LATEST_MS);
+    this.usualAnswerMs = Math.min(now - writtenAt, usualMs + LATEST_MS) * USUAL_WEIGHT + usualMs * (1 - USUAL_WEIGHT);
+    if (lateMs < MARGIN_MS / 2 || this.recentParts < this.quota * NEAR_LIMIT) return;
+    const write = this.recent.findLast(({ at }) => at <= writtenAt);
+    if (write) write.until = Math.max(write.until, Math.ceil(writtenAt + this.quotaMs + lateMs - MARGIN_MS / 2));
   }
 
   taken(now: number): void {

@@ -5,7 +5,7 @@ export interface LoopOptions {
   /** The longest rest between two rounds when nothing wakes the loop. */
   everyMs: number;
   /** The shortest time from one round's start to the next, so that under load each round finds a batch. */
-  gapMs?: number;
+  gapMs?: number | (() => number);
   /** For how long after its start a failure is expected, and not worth a warning. */
   patienceMs?: number;
 }
@@ -55,7 +55,8 @@ export class Loop {
         }
         await sleep(RETRY_MS);
       }
-      const earlyMs = startedAt + (this.options.gapMs ?? 0) - performance.now();
+      const { gapMs = 0 } = this.options;
+      const earlyMs = startedAt + (typeof gapMs === 'number' ? gapMs : gapMs()) - performance.now();
       if (earlyMs >= 1) await sleep(earlyMs);
     }
   }

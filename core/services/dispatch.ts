@@ -54,6 +54,7 @@ export interface Dispatched {
   waiting: Map<string, number>;
   /** Another round would assign more. */
   more: boolean;
+  assigned: number;
 }
 
 export class Dispatcher {
@@ -76,7 +77,7 @@ export class Dispatcher {
       const stranded = queues.filter((queue) => !keeps(routes, queue, rules, now));
       const waiting = (): Map<string, number> =>
         new Map(routes.map((route) => [route.name, waitingFrom(route, 'low')]));
-      if (!mine) return { waiting: waiting(), more: false };
+      if (!mine) return { waiting: waiting(), more: false, assigned: 0 };
 
       for (const queue of stranded) unassignQueue(tx, queue);
       for (const route of routes) {
@@ -84,6 +85,7 @@ export class Dispatcher {
         route.turn = this.#turns.get(route.name) ?? 0;
       }
       const before = waiting();
+      const firstTurn = this.#turn;
       let more = stranded.length > 0;
       for (const [rank, lanes] of openLanesByRank(heads, rules, now)) {
         more = (await this.#assignRank(tx, routes, rank, lanes, now)) || more;
@@ -98,7 +100,7 @@ export class Dispatcher {
       }
       const elsewhere = states.filter(({ gateway }) => gateway !== this.core.name);
       if (elsewhere.some(({ name }) => after.get(name) !== before.get(name))) notify(tx, 'assigned');
-      return { waiting: after, more };
+      return { waiting: after, more, assigned: this.#turn - firstTurn };
     });
   }
 

@@ -92,3 +92,12 @@ test('reconnecting starts quickly, slows to 5 s, and waits longest on a wrong pa
   expect(retryDelayMs(2000, false)).toBeLessThanOrEqual(5000);
   expect(retryDelayMs(0, true)).toBeGreaterThan(30_000);
 });
+
+test('a part that was answered late counts in its second for longer', () => {
+  const pacer = new Pacer(2);
+  pacer.spend(0, 1);
+  pacer.spend(500, 1);
+  expect(pacer.nextWriteAt(900)).toBe(1008);
+  pacer.answered(600, 0);
+  expect(pacer.nextWriteAt(900)).toBe(1154);
+});

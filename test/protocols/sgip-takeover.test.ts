@@ -35,14 +35,15 @@ test("the standby sends while a frozen gateway has the port, then takes it and h
     after = await scenario.sendMany(10, { category });
     await until("the standby's submits", () => carrier.log.length === 21);
     carrier.releaseReceipts();
-    carrier.sendInbound({ from: lost.to, to: '10690001', text: '接管期间' });
+    // From a number of its own, since the text is answered.
+    carrier.sendInbound({ from: scenario.number(), to: '10690001', text: '接管期间' });
   } finally {
     await platform.kill('gateway');
   }
 
   await scenario.untilCounts({ delivered: 21 }, category);
   for (const { to } of [lost, ...before, ...after]) expect(carrier.submitsTo(to)).toHaveLength(1);
-  expect(new Set(carrier.log.map(({ id }) => id)).size).toBe(21);
+  expect(new Set(carrier.log.map(({ id }) => id)).size).toBe(carrier.log.length);
   await until('the reply', () => carrier.counters.inboundAcknowledged === 1);
   await until('the text', async () => JSON.stringify(await platform.call('GET', '/v1/inbound')).includes('接管期间'));
   expect((await channel()).gateway).toContain(`:${standby.pid}:`);
