@@ -20,8 +20,12 @@ import { notify } from '../store/notifications';
 import { assignTickets, readDue, readLanes, readQueues, unassignQueue, type Queue } from '../store/pool';
 import type { Core } from './core';
 
-/** Keeps one round, and so an urgent message's wait for the next, short. */
-const MAX_ASSIGNED = 1000;
+/** An urgent message waits for the round under way, so a round assigns no more than the channels send in 200 ms. */
+function roundLimit({ settings }: Rules): number {
+  let ratePerSecond = 0;
+  for (const channel of settings.channels.values()) ratePerSecond += channel.ratePerSecond;
+  return Math.min(1000, Math.max(100, Math.round(ratePerSecond / 5)));
+}
 
 /** Each channel as routing sees it, with nothing counted as waiting yet. */
 export function routesOf(rules: Rules, states: ChannelState[]): Route[] {
@@ -111,7 +115,7 @@ export class Dispatcher {
     const routable = lanes.filter(canGo);
     if (routable.length === 0) return false;
     const limit = Math.min(
-      MAX_ASSIGNED,
+      roundLimit(this.core.rules),
       routes.reduce((room, route) => room + roomOf(route, priority), 1),
     );
     const due = await readDue(
