@@ -35,11 +35,6 @@ export const CLIENT_ROUTES: Record<string, Scope | undefined> = {
   'GET /v1/stats': 'query',
   'GET /v1/stats/breakdown': 'query',
   'GET /v1/stats/export': 'query',
-  // Each keeps to the caller's categories by itself.
-  'GET /v1/subscriptions': 'self',
-  'POST /v1/subscriptions': 'self',
-  'DELETE /v1/subscriptions': 'self',
-  'POST /v1/subscriptions/import': 'self',
   'POST /v1/campaigns': 'self',
   'GET /v1/campaigns': 'query',
   'GET /v1/campaigns/{id}': 'campaign',

@@ -123,23 +123,21 @@ test.concurrent('a file binds its good rows once, and names the others', async (
   expect((await upload(`phone\n${second}`, '&withoutAccounts=true')).body).toMatchObject({ added: 1 });
 });
 
-test.concurrent("a business system keeps its own categories' subscriptions, and no other's", async () => {
+test.concurrent('a business system can neither make nor see a binding', async () => {
   const client = await addClient(scenario.platform, { categories: ['offers'] });
   const customer = handset();
   const number = customer.number.slice(3);
   await customer.bind('61', 'bills');
-  await client.call('POST', '/v1/subscriptions', { number, account: '62', category: 'offers' });
   const refused = await Promise.all([
+    client.request('POST', '/v1/subscriptions', { number, account: '62', category: 'offers' }),
+    client.request('GET', `/v1/subscriptions?number=${number}`),
     client.request('POST', '/v1/subscriptions', { number, account: '63', category: 'bills' }),
     client.request('DELETE', `/v1/subscriptions?number=${number}&account=61&category=bills`),
     client.request('POST', '/v1/subscriptions/import?category=bills', `phone,account\n${number},63`),
     client.request('DELETE', `/v1/opt-outs/${number}`),
     client.request('GET', '/v1/inbound'),
   ]);
-  expect(refused.map(({ status }) => status)).toEqual(Array(5).fill(403));
-  expect((await client.call('GET', `/v1/subscriptions?number=${number}`)).items).toMatchObject([{ account: '62' }]);
-  expect((await client.call('GET', '/v1/subscriptions?category=bills')).items).toEqual([]);
-  await client.call('DELETE', `/v1/subscriptions?number=${number}&account=62&category=offers`);
+  expect(refused.map(({ status }) => status)).toEqual(Array(7).fill(403));
   expect((await get('subscriptions', number)).items).toMatchObject([{ account: '61' }]);
 });
 
