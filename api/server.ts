@@ -8,6 +8,7 @@ import { Intake } from '../core/services/accept';
 import { ADMIN, setAdminKey } from '../core/services/change-settings';
 import { Core } from '../core/services/core';
 import { Courier } from '../core/services/webhooks/courier';
+import { serveConsole } from './console';
 import { HttpError } from './problem';
 import type { Route, Services } from './route';
 import { routes } from './routes';
@@ -39,6 +40,7 @@ function createApp(services: Services): Express {
       throw new HttpError(405, 'method_not_allowed', `This address takes ${allowed}`);
     });
   }
+  app.use(serveConsole());
   app.use(() => {
     throw new HttpError(404, 'not_found', 'There is no such route; /openapi.json lists them');
   });

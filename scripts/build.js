@@ -28,5 +28,6 @@ node(require.resolve('typescript/bin/tsc'), ...process.argv.slice(2));
 fs.chmodSync(require('../package.json').bin.postrider, 0o755);
 copyMigrations();
 node('dist/workers/bundle.js');
+node('scripts/build-console.js');
 
 fs.writeFileSync(STAMP, sources);

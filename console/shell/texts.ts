@@ -1,0 +1,30 @@
+import { defineTexts } from '../kit/texts';
+
+export const t = defineTexts({
+  overview: ['Overview', '总览'],
+  messages: ['Messages', '短信'],
+  campaigns: ['Campaigns', '群发'],
+  inbox: ['Inbox', '收件箱'],
+  pipelines: ['Pipelines', '流水线'],
+  statistics: ['Statistics', '统计'],
+  numbers: ['Numbers', '号码'],
+  settings: ['Settings', '设置'],
+  menu: ['Menu', '菜单'],
+  skip: ['Skip to the page', '跳到正文'],
+  otherLanguage: ['中文', 'English'],
+  reference: ['API reference', '接口文档'],
+  zone: ['Times in {zone}', '时区：{zone}'],
+  demo: ['Demo', '演示'],
+  demoHint: [
+    'Carriers, customers and traffic are simulated. No text reaches a phone.',
+    '运营商、客户和流量均为模拟，不会发出真实短信。',
+  ],
+  signOut: ['Sign out', '退出登录'],
+  viewer: ['Viewer', '查看员'],
+  operator: ['Operator', '操作员'],
+  admin: ['Administrator', '管理员'],
+  notFound: ['There is no such page', '页面不存在'],
+  broken: ['This page could not be shown', '页面无法显示'],
+  brokenHint: ['The platform may have been upgraded, or be out of reach.', '平台可能已升级，或暂时无法连接。'],
+  reload: ['Reload', '重新加载'],
+});

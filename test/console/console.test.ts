@@ -1,0 +1,16 @@
+// One platform and one browser, since starting them costs more than the tests do.
+import { startPlatform } from '../support/platform';
+import { launchBrowser, Stage } from './browser';
+import { shellSuite } from './shell';
+
+const stage = new Stage();
+
+beforeAll(() =>
+  Promise.all([
+    startPlatform().then((platform) => (stage.platform = platform)),
+    launchBrowser().then((browser) => (stage.browser = browser)),
+  ]),
+);
+afterAll(() => Promise.all([stage.browser?.close(), stage.platform?.stop()]));
+
+describe('the shell', () => shellSuite(stage));
