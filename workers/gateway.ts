@@ -2,7 +2,9 @@ import { createChannelActivities } from '../activities/channel';
 import { HeldChannels } from '../activities/channel/held-channels';
 import { Loop } from '../core/runtime/loop';
 import type { Running, Settings } from '../core/runtime/settings';
+import { canLogIn } from '../core/services/channel-login';
 import { Core } from '../core/services/core';
+import { reportWrongSecret } from '../core/store/channel-states';
 import { channelWorkflowId, TASK_QUEUES } from '../workflows/contract';
 import { Temporal } from './temporal';
 
@@ -13,7 +15,7 @@ export async function startGateway(settings: Settings): Promise<Running> {
   const temporal = new Temporal(settings.temporal, core.name, [
     {
       taskQueue: TASK_QUEUES.gateways,
-      activities: createChannelActivities(channels),
+      activities: createChannelActivities(core, channels),
       maxConcurrentActivityTaskExecutions: 1000,
       // Each open poll of a frozen gateway would swallow a channel for a heartbeat timeout.
       maxConcurrentActivityTaskPolls: 1,
@@ -35,12 +37,17 @@ export async function startGateway(settings: Settings): Promise<Running> {
       );
     }
   });
+  const checking = new Loop("checking the channels' passwords", { everyMs: 3000 }, async () => {
+    for (const name of core.rules.settings.channels.keys()) {
+      if (!canLogIn(core, name)) await reportWrongSecret(core.db, name, core.name);
+    }
+  });
   core.cache.onChange(starting.wake);
   temporal.onConnect = starting.wake;
 
   return {
     async stop() {
-      await Promise.all([starting.stop(), temporal.stop(), channels.close()]);
+      await Promise.all([starting.stop(), checking.stop(), temporal.stop(), channels.close()]);
       await core.close();
     },
   };

@@ -25,7 +25,7 @@ async function start(client: Client, state: InboundState): Promise<void> {
       workflowId: inboundWorkflowId(state.id),
       taskQueue: TASK_QUEUES.urgent,
       args: [state],
-      workflowIdReusePolicy: 'REJECT_DUPLICATE',
+      workflowIdReusePolicy: state.outcome ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE_FAILED_ONLY',
       requestEagerStart: true,
     });
   } catch (error) {

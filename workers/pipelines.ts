@@ -1,9 +1,9 @@
 // Brings Temporal in line with the rows: a workflow for each run that has been let in, and a Schedule for each cron.
-import { ScheduleNotFoundError, type Client, type ScheduleOptions } from '@temporalio/client';
+import type { Client, ScheduleOptions } from '@temporalio/client';
 import type { WorkerOptions } from '@temporalio/worker';
 import { createStepActivities } from '../activities/pipeline';
 import type { StepRunner } from '../activities/pipelines/step-runner';
-import { DAY_MS, MINUTE_MS } from '../core/domain/duration';
+import { DAY_MS } from '../core/domain/duration';
 import { temporalCron } from '../core/domain/pipelines/cron';
 import { Loop } from '../core/runtime/loop';
 import type { Core } from '../core/services/core';
@@ -13,10 +13,9 @@ import { markTold, readUntoldRuns } from '../core/store/pipelines/runs';
 import { deleteSchedule, readSchedules, writeSchedule } from '../core/store/pipelines/schedules';
 import { purgeUnits } from '../core/store/pipelines/units';
 import { pipelineScheduleId, runWorkflowId, TASK_QUEUES } from '../workflows/contract';
+import { scheduleLoop, unlessMissing } from './schedules';
 import type { Temporal } from './temporal';
 
-/** A Schedule can be lost with Temporal's data, or removed by hand. */
-const RECHECK_MS = 10 * MINUTE_MS;
 const KEEP_DAYS = 90;
 
 export const stepWorker = (steps: StepRunner): WorkerOptions => ({
@@ -45,17 +44,13 @@ async function startRuns(core: Core, temporal: Temporal): Promise<void> {
   }
 }
 
-const unlessMissing = (error: unknown): undefined => {
-  if (!(error instanceof ScheduleNotFoundError)) throw error;
-  return undefined;
-};
-
-/** Returns its next time. A pause made in Temporal is left alone. */
+/** Returns its next time. A pause made in Temporal is left alone. `owedAt` is the next time that we expect to hear of. */
 async function putSchedule(
   { schedule }: Client,
   pipeline: string,
   spec: ScheduleOptions['spec'],
   changed: boolean,
+  owedAt: number | null | undefined,
 ): Promise<number | null> {
   const scheduleId = pipelineScheduleId(pipeline);
   const handle = schedule.getHandle(scheduleId);
@@ -72,6 +67,8 @@ async function putSchedule(
       },
       // Every time is delivered, however late, so that a missed one is recorded and not dropped in silence.
       policies: { overlap: 'ALLOW_ALL', catchupWindow: '365 days' },
+      // So are the times that passed while the Schedule was lost.
+      state: { backfill: owedAt && owedAt <= Date.now() ? [{ start: new Date(owedAt - 1), end: new Date() }] : [] },
     });
   } else if (changed) {
     await handle.update((present) => ({ ...present, spec }));
@@ -80,13 +77,10 @@ async function putSchedule(
 }
 
 function keepSchedules(core: Core, temporal: Temporal): Loop {
-  let checkedAt = -Infinity;
-  return new Loop("keeping the pipelines' schedules", { everyMs: 1000 }, async () => {
-    if (!temporal.connected) return;
+  return scheduleLoop("keeping the pipelines' schedules", temporal, async (recheck) => {
     const known = new Map((await readSchedules(core.db)).map((schedule) => [schedule.pipeline, schedule]));
     await core.cache.refresh();
     const { pipelines } = core.rules.settings;
-    const recheck = performance.now() - checkedAt > RECHECK_MS;
     for (const pipeline of known.keys()) {
       if (pipelines.get(pipeline)?.schedule) continue;
       await temporal.call(({ schedule }) =>
@@ -101,12 +95,11 @@ function keepSchedules(core: Core, temporal: Temporal): Loop {
       const changed = before?.spec !== spec;
       if (!changed && !before.ticked && !recheck) continue;
       const nextAt = await temporal.call((client) =>
-        putSchedule(client, pipeline, { cronExpressions: [cron], timezone }, changed),
+        putSchedule(client, pipeline, { cronExpressions: [cron], timezone }, changed, changed ? null : before.nextAt),
       );
       // A time that has not come yet is kept, since its silence is what raises the alert.
       if (changed || before.ticked) await writeSchedule(core.db, pipeline, spec, nextAt);
     }
-    if (recheck) checkedAt = performance.now();
   });
 }
 

@@ -28,6 +28,8 @@ const logger: Logger = {
 /** A process's workers and client. It connects in the background, and again after a failure, so nothing waits for it. */
 export class Temporal {
   onConnect: (() => void) | undefined;
+  /** The namespace's id as the sweep last saw it, which changes when Temporal loses its data. */
+  storeId: string | undefined;
   #client: Client | undefined;
   #workers: Worker[] = [];
   #stopping = false;

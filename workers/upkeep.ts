@@ -6,7 +6,6 @@ import { checkAlerts } from '../core/services/alerts';
 import type { Core } from '../core/services/core';
 import { CarrierFollower } from '../core/services/follow-carriers';
 import { MATCH_WINDOW_MS } from '../core/services/match-receipts';
-import { OverdueSweep } from '../core/services/overdue-sweep';
 import { purgeAcceptedParts } from '../core/store/accepted-parts';
 import { purgeKeys } from '../core/store/message-keys';
 import { foldTallies } from '../core/store/tallies';
@@ -18,9 +17,7 @@ const PURGE_PAGE = 5000;
 export function startUpkeep(core: Core): Loop[] {
   const { db, slowDb } = core;
   const [intake, follower] = [new Intake(core), new CarrierFollower(core)];
-  const overdue = new OverdueSweep(core);
   return [
-    new Loop('looking for overdue messages', { everyMs: 1000 }, () => overdue.round()),
     new Loop('folding the statistics', { everyMs: 1000 }, () => foldTallies(slowDb)),
     new Loop('checking for alerts', { everyMs: 1000 }, async () => {
       await checkAlerts(core);

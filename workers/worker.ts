@@ -8,13 +8,14 @@ import { StepRunner } from '../activities/pipelines/step-runner';
 import type { Running, Settings } from '../core/runtime/settings';
 import { Core } from '../core/services/core';
 import { Answerer } from '../core/services/inbound/answerer';
-import { TASK_QUEUES } from '../workflows/contract';
+import { NUMBER_REVIEW, TASK_QUEUES } from '../workflows/contract';
 import { WORKFLOW_BUNDLE } from './bundle';
 import { startCampaignLoops } from './campaigns';
 import { startInboundLoops } from './inbound';
 import { startPipelines, stepWorker } from './pipelines';
 import { Relay } from './relay';
-import { keepReviewSchedule } from './review-schedule';
+import { keepMonthlySchedule } from './schedules';
+import { startSweep } from './sweep';
 import { Temporal } from './temporal';
 import { startUpkeep } from './upkeep';
 
@@ -56,7 +57,13 @@ export async function startWorker(settings: Settings): Promise<Running> {
   ]);
   const loops = [
     new Relay(core, temporal).loop,
-    keepReviewSchedule(temporal, core.zone.name),
+    keepMonthlySchedule(temporal, {
+      scheduleId: NUMBER_REVIEW,
+      workflowType: 'numberReview',
+      calendar: { dayOfMonth: 1, hour: 3 },
+      timezone: core.zone.name,
+    }),
+    ...startSweep(core, temporal),
     ...startCampaignLoops(core, temporal),
     ...startInboundLoops(core, temporal, answerer),
     ...startPipelines(core, temporal),

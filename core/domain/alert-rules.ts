@@ -9,6 +9,7 @@ export const ALERT_KINDS = [
   'channel_down',
   'channel_blocked',
   'channel_faulted',
+  'wrong_secret',
   'receipts_broken',
   'workflow_backlog',
   'run_failed',

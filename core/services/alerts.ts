@@ -30,6 +30,9 @@ const CLEARS_BELOW = 0.8;
 /** Longer than a receiver's restart. */
 const WEBHOOK_PATIENCE_MS = 15 * MINUTE_MS;
 
+/** A gateway repeats its complaint every few seconds, for as long as it runs. */
+const COMPLAINT_MS = 10_000;
+
 /** `after` is how long it must hold before it is an alert. */
 type Finding = Condition & { after?: string };
 
@@ -45,6 +48,10 @@ async function findInChannels(tx: Transaction, { settings }: Rules): Promise<Fin
     const error = details.lastError?.message;
     if (state === 'faulted' || state === 'probing')
       found.push({ kind: 'channel_faulted', subject, detail: error ?? '' });
+    if (details.wrongSecret && Date.now() - details.wrongSecret.at < COMPLAINT_MS) {
+      const detail = `${details.wrongSecret.gateway} has another POSTRIDER_SECRET than the password was saved under`;
+      found.push({ kind: 'wrong_secret', subject, detail });
+    }
     const channel = settings.channels.get(subject);
     if (!channel || channel.paused) continue;
     if (state === 'down') {

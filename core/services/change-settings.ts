@@ -1,4 +1,6 @@
+import type { CategorySettings } from '../domain/category';
 import type { ChannelSettings } from '../domain/channel';
+import { durationMs } from '../domain/duration';
 import { inboundUse } from '../domain/inbound/checks';
 import { Refusal } from '../domain/refusal';
 import {
@@ -29,6 +31,7 @@ import {
   writeSetting,
   type StoredSettings,
 } from '../store/settings';
+import { noteWaitingReceipts } from '../store/unfinished';
 import { followClientEdit } from './client-edits';
 import type { Core } from './core';
 import { verifyPipelines } from './pipelines/verify';
@@ -77,6 +80,12 @@ function write(core: Core, tx: Transaction, actor: string, edit: Edit): void {
   audit(tx, { actor, action: `${kind}.put`, subject: name, before, after: shown });
 }
 
+function shortensReceiptTimeout({ kind, before, after }: Edit): boolean {
+  if (kind !== 'categories' || !before || !after) return false;
+  const timeoutMs = (category: unknown): number => durationMs((category as CategorySettings).receiptTimeout);
+  return timeoutMs(after) < timeoutMs(before);
+}
+
 /** Makes the edits that `plan` returns, in one transaction, and has waiting messages follow them. */
 async function edit(core: Core, actor: string, plan: (stored: StoredSettings) => Edit[]): Promise<Edit[]> {
   const edits = await changeSettings(core, (tx, stored) => {
@@ -90,6 +99,8 @@ async function edit(core: Core, actor: string, plan: (stored: StoredSettings) =>
   const categories = edits.filter(({ kind }) => kind === 'categories').map(({ name }) => name);
   if (edits.some(({ kind }) => kind === 'forbidden-periods')) await noteWaitingResends(core.slowDb, undefined);
   else if (categories.length > 0) await noteWaitingResends(core.slowDb, categories);
+  const hastened = edits.filter(shortensReceiptTimeout).map(({ name }) => name);
+  if (hastened.length > 0) await noteWaitingReceipts(core.slowDb, hastened);
   return edits;
 }
 

@@ -13,3 +13,14 @@ export function withPasswords({ cache, vault }: Core, channel: string, settings:
     ? { ...settings, password, listenPassword: open('listenPassword') }
     : { ...settings, password };
 }
+
+/** False if the channel's passwords were sealed under another POSTRIDER_SECRET than this process has. */
+export function canLogIn(core: Core, channel: string): boolean {
+  const settings = core.rules.settings.channels.get(channel);
+  try {
+    if (settings) withPasswords(core, channel, settings);
+    return true;
+  } catch {
+    return false;
+  }
+}

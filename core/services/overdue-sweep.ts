@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../domain/duration';
 import { firstIdAt } from '../domain/message-id';
 import { needsDecision } from '../domain/plan';
-import { noteIdly, readUnfinished, UNFINISHED } from '../store/unfinished';
+import { noteIdly, readUnfinished } from '../store/unfinished';
 import type { Core } from './core';
 
 const PAGE = 1000;
@@ -11,26 +11,20 @@ const LATE_MS = MINUTE_MS;
 const REST_MS = 5 * MINUTE_MS;
 
 /**
- * Finds messages whose decision is well overdue. Their workflow may have been terminated, or lost with Temporal's data,
- * and with no receipt to come nothing else would end them. The relay starts a workflow that it finds gone.
+ * Finds messages whose decision is well overdue. It is the last resort, for a workflow that went without a trace: one
+ * that was deleted, or is newer than the back-up that Temporal came from. The relay starts one that it finds gone.
  */
 export class OverdueSweep {
-  #place = { status: 0, afterId: firstIdAt(0) };
+  #afterId = firstIdAt(0);
   #restUntil = 0;
 
   constructor(private readonly core: Core) {}
 
   /** Looks at one page. Meant to run once a second. */
   async round(now = Date.now()): Promise<void> {
+    if (now < this.#restUntil) return;
     const { db, rules } = this.core;
-    const status = UNFINISHED[this.#place.status];
-    if (!status) {
-      this.#place.status = 0;
-      this.#restUntil = now + REST_MS;
-    }
-    if (!status || now < this.#restUntil) return;
-
-    const page = await readUnfinished(db, status, this.#place.afterId, PAGE);
+    const page = await readUnfinished(db, this.#afterId, PAGE);
     const overdue = page
       .filter((message) => message.progress.workflowStarted)
       .filter((message) => [now - LATE_MS, now].every((at) => needsDecision(message, rules.categoryOf(message), at)))
@@ -38,6 +32,7 @@ export class OverdueSweep {
       .map(({ id }) => id);
     await noteIdly(db, overdue);
     const afterId = overdue[NOTES_A_ROUND - 1] ?? page[PAGE - 1]?.id;
-    this.#place = { status: this.#place.status + (afterId ? 0 : 1), afterId: afterId ?? firstIdAt(0) };
+    this.#afterId = afterId ?? firstIdAt(0);
+    if (!afterId) this.#restUntil = now + REST_MS;
   }
 }

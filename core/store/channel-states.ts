@@ -16,6 +16,8 @@ export interface ChannelReport {
     /** Parts a second, lately. */
     rate?: number;
     lastError?: { at: number; message: string };
+    /** The last gateway that could not read the channel's password. It is not the holder. */
+    wrongSecret?: { at: number; gateway: string };
   };
 }
 
@@ -96,6 +98,13 @@ export async function reportChannel(
     [name, epoch, report.state, report.receivingSince, report.heardAt, JSON.stringify(report.details)],
   );
   return rows.length > 0;
+}
+
+export async function reportWrongSecret(db: Queryable, name: string, gateway: string): Promise<void> {
+  await db.query('UPDATE channel_states SET details = details || $2 WHERE name = $1', [
+    name,
+    JSON.stringify({ wrongSecret: { at: Date.now(), gateway } }),
+  ]);
 }
 
 /** Skips a row that is locked, since the dispatcher never waits. Its next round tries again. */

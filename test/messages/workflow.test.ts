@@ -140,8 +140,11 @@ test.concurrent('high priority has a task queue of its own', async () => {
   expect(queues).toEqual(['postrider-urgent', 'postrider-messages', 'postrider-messages']);
 });
 
-/** A message that waits behind a hold, with its workflow terminated. */
+/** A message that waits behind a hold, with its workflow gone. */
 async function orphan(settings: object, fate: object) {
+  // As if it had left no trace in Temporal's list of terminated workflows.
+  const hide = () => scenario.sql(`UPDATE temporal_store SET swept_until = now() + interval '1 day' RETURNING 1`);
+  await until('the store to be known', async () => (await hide()).length > 0);
   const category = await scenario.addCategory({ ...settings });
   await scenario.platform.call('PUT', `/v1/holds/${category}`, { category });
   const message = await scenario.send({ category, script: [fate] });
@@ -159,7 +162,7 @@ test.concurrent('a terminated workflow is started again by the next outcome', as
   expect((await scenario.untilStatus(id, 'delivered')).attempts).toHaveLength(2);
 });
 
-test('a terminated workflow is started again by the sweep, when no outcome will come', async () => {
+test('a terminated workflow is started again by the overdue sweep, when no outcome will come', async () => {
   const { id } = await orphan({ receiptTimeout: '1s' }, SILENCE);
   await core.cache.refresh();
   await new OverdueSweep(core).round(Date.now() + 2 * MINUTE_MS);

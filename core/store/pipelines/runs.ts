@@ -131,7 +131,7 @@ export async function allowForWait(db: Queryable, id: string, ms: number): Promi
 export function readUntoldRuns(db: Queryable): Promise<Pick<Run, 'id' | 'round' | 'pipeline' | 'dataDate'>[]> {
   return db.query(
     `SELECT id, round, pipeline, data_date::text AS "dataDate" FROM runs
-    WHERE ended_at IS NULL AND status <> 'waiting' AND (told_at IS NULL OR told_at < now() - interval '1 minute')`,
+    WHERE ended_at IS NULL AND status <> 'waiting' AND (told_at IS NULL OR told_at < now() - interval '10 seconds')`,
     [],
   );
 }
