@@ -9,11 +9,13 @@ import { Run } from './run';
 import { isMet, type Figure } from './scenario';
 import { SCENARIOS } from './scenarios';
 
-const COUNTS = { least: 100, most: 10_000_000 };
+const COUNTS = { least: 100, most: 50_000_000 };
+const MINUTES = { least: 1, most: 1440 };
 const INTERRUPTED = 130;
 
 interface Options {
   count?: number;
+  minutes: number;
   kannel: boolean;
   json?: boolean;
 }
@@ -25,13 +27,15 @@ interface Result {
   error?: string;
 }
 
-function parseCount(text: string): number {
-  const count = parseInteger(text);
-  if (count >= COUNTS.least && count <= COUNTS.most) return count;
-  throw new InvalidArgumentError(`It must be from ${COUNTS.least} to ${COUNTS.most}.`);
-}
+const within =
+  ({ least, most }: typeof COUNTS) =>
+  (text: string): number => {
+    const value = parseInteger(text);
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`It must be from ${least} to ${most}.`);
+  };
 
-async function bench(names: string[], { count, kannel, json }: Options): Promise<never> {
+async function bench(names: string[], { count, minutes, kannel, json }: Options): Promise<never> {
   const stopping = new AbortController();
   // A second Ctrl-C must not cut the clearing up short, and nor must a closed pipe.
   void stopRequested(() => undefined).then(() => stopping.abort());
@@ -46,8 +50,9 @@ async function bench(names: string[], { count, kannel, json }: Options): Promise
   say(`Hardware: ${hardware}\nThe servers, the load source and the simulated carrier all share it.`);
 
   const results: Result[] = [];
-  for (const scenario of SCENARIOS.filter(({ name }) => names.length === 0 || names.includes(name))) {
-    const run = new Run(count ?? scenario.defaultCount, kannel, stopping.signal, versions);
+  const chosen = SCENARIOS.filter((one) => (names.length === 0 ? !one.onlyWhenNamed : names.includes(one.name)));
+  for (const scenario of chosen) {
+    const run = new Run(count ?? scenario.defaultCount, kannel, stopping.signal, versions, minutes);
     const result: Result = { scenario: scenario.name, count: run.count, figures: [] };
     say(`\n${scenario.name}: ${run.count.toLocaleString('en')} ${scenario.summary}`);
     try {
@@ -78,7 +83,8 @@ const listing = SCENARIOS.map(
 void new Command('npm run bench --')
   .description('Measures a platform of its own against the simulated carrier. Exits with 1 if a target is missed.')
   .addArgument(new Argument('[scenario...]', 'all when left out').choices(SCENARIOS.map(({ name }) => name)))
-  .option('--count <number>', "how many messages, in place of the scenario's own count", parseCount)
+  .option('--count <number>', "how many messages, in place of the scenario's own count", within(COUNTS))
+  .option('--minutes <number>', 'how long the soak lasts', within(MINUTES), 30)
   .option('--no-kannel', 'measure Postrider alone')
   .option('--json', 'print the figures as JSON, and the tables on standard error')
   .addHelpText('after', `\nScenarios:\n${listing.join('\n')}`)

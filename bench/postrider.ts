@@ -9,6 +9,7 @@ import { spawnApart } from '../cli/processes/child';
 import { LOOPBACK } from '../cli/processes/ports';
 import { ALL_DAY } from '../core/domain/hours';
 import type { Priority } from '../core/domain/names';
+import { Database } from '../core/store/database';
 import { billOf, type SendBill } from './bills';
 import { SENDER, WIDE_WINDOW, type Carrier } from './carrier';
 import { openHttp } from './http';
@@ -23,15 +24,19 @@ const MEMORY_TARGET_MB = 400;
 
 export class Postrider {
   readonly api: ApiClient;
+  /** It connects when it is first used. */
+  readonly db: Database;
   readonly #http: (request: string) => Promise<void>;
 
   constructor(
     private readonly run: Run,
-    private readonly dataDir: string,
+    readonly dataDir: string,
     readonly running: RunningPlatform,
     private readonly key: string,
   ) {
     this.api = new ApiClient(running.url, key);
+    this.db = new Database(running.databaseUrl, 'bench', 'slow');
+    run.defer(() => this.db.close());
     this.#http = openHttp(run, Number(new URL(running.url).port));
   }
 

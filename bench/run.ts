@@ -16,6 +16,8 @@ export class Run {
     readonly signal: AbortSignal,
     /** Filled in by whatever starts a program. */
     readonly versions: Record<string, string>,
+    /** For a scenario that runs by the clock. */
+    readonly minutes: number,
   ) {}
 
   defer(cleanUp: () => unknown): void {

@@ -18,6 +18,8 @@ export interface Scenario {
   name: string;
   summary: string;
   defaultCount: number;
+  /** It takes too long to be run with the rest. */
+  onlyWhenNamed?: true;
   measure(run: Run): Promise<Figure[]>;
 }
 

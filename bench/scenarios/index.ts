@@ -8,6 +8,7 @@ import { pipeline } from './pipeline';
 import { protocols } from './protocols';
 import { rates } from './rates';
 import { single } from './single';
+import { soak } from './soak';
 import { webhook } from './webhook';
 import { window } from './window';
 
@@ -23,4 +24,5 @@ export const SCENARIOS: Scenario[] = [
   campaign,
   keyword,
   webhook,
+  soak,
 ];
