@@ -52,20 +52,34 @@ export function tallyOf(message: Message, zone: Zone): Tally {
 
 const AMOUNTS = ['messages', 'parts', 'resends', 'deliveryMs', 'unstarted'] as const;
 
-/** Sums tallies that are alike. */
+const areAlike = (a: Tally, b: Tally): boolean =>
+  a.status === b.status &&
+  a.carrier === b.carrier &&
+  a.channel === b.channel &&
+  a.category === b.category &&
+  a.client === b.client &&
+  a.campaign === b.campaign &&
+  a.cause === b.cause &&
+  a.createdHour === b.createdHour;
+
+/** Sums tallies that are alike. A commit has few kinds, and comparing them costs less than building a key for each. */
 export class Tallies {
-  readonly #sums = new Map<string, Tally>();
+  readonly #byHour = new Map<number, Tally[]>();
 
   add(tally: Tally, sign: 1 | -1 = 1): void {
-    const { hour, createdHour, category, client, campaign, carrier, channel, status, cause } = tally;
-    const key = `${hour}/${createdHour}/${category}/${client}/${campaign}/${carrier}/${channel}/${status}/${cause}`;
-    let sum = this.#sums.get(key);
-    if (!sum) this.#sums.set(key, (sum = { ...tally, messages: 0, parts: 0, resends: 0, deliveryMs: 0, unstarted: 0 }));
-    for (const amount of AMOUNTS) sum[amount] += sign * tally[amount];
+    let sums = this.#byHour.get(tally.hour);
+    if (!sums) this.#byHour.set(tally.hour, (sums = []));
+    let sum = sums.find((other) => areAlike(other, tally));
+    if (!sum) sums.push((sum = { ...tally, messages: 0, parts: 0, resends: 0, deliveryMs: 0, unstarted: 0 }));
+    sum.messages += sign * tally.messages;
+    sum.parts += sign * tally.parts;
+    sum.resends += sign * tally.resends;
+    sum.deliveryMs += sign * tally.deliveryMs;
+    sum.unstarted += sign * tally.unstarted;
   }
 
   /** Those that do not cancel out. */
   list(): Tally[] {
-    return [...this.#sums.values()].filter((sum) => AMOUNTS.some((amount) => sum[amount] !== 0));
+    return [...this.#byHour.values()].flat().filter((sum) => AMOUNTS.some((amount) => sum[amount] !== 0));
   }
 }

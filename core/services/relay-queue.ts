@@ -2,12 +2,21 @@
 import { isFinal, type Message } from '../domain/message';
 import { nextWait } from '../domain/plan';
 import { newsOf } from '../domain/story';
-import { demoteSettled, leaseNotes, lockNextNotes, putNotes, RANK, removeNotes, type Note } from '../store/relay-notes';
+import {
+  demoteSettled,
+  leaseNotes,
+  lockNextNotes,
+  putNotes,
+  RANK,
+  removeNotes,
+  unpackNotes,
+  type Note,
+} from '../store/relay-notes';
 import type { Core } from './core';
 
 /** Longer than a batch's calls can take. A relay that dies delays its batch by this much. */
 const LEASE_MS = 12_000;
-const DEMOTION_PAGE = 2000;
+const PAGE = 2000;
 
 /**
  * Takes the next messages for a while. When the wire is busy, it takes only those that need a decision, or else one.
@@ -16,13 +25,14 @@ const DEMOTION_PAGE = 2000;
  * Sending never touches a message's first note, as that would slow the wire. Notes that events have overtaken are
  * moved back here, when they reach the head.
  */
-export function takeNotes(
+export async function takeNotes(
   core: Core,
   limit: number,
   wireIsBusy: boolean,
 ): Promise<{ messages: Message[]; more: boolean }> {
+  const now = Date.now();
+  const morePacked = await unpackNotes(core.db, wireIsBusy ? now : Infinity, PAGE);
   return core.db.transaction(async (tx) => {
-    const now = Date.now();
     const head = await lockNextNotes(tx, limit);
     const isDue = ({ rank, checkAt }: Note): boolean =>
       rank < RANK.unsettled || (rank === RANK.unsettled && checkAt <= now);
@@ -37,7 +47,7 @@ export function takeNotes(
     });
     putNotes(tx, overtaken);
     // After a burst, most of those behind them have settled too.
-    if (overtaken.length > limit / 2) demoteSettled(tx, DEMOTION_PAGE);
+    if (overtaken.length > limit / 2) demoteSettled(tx, PAGE);
 
     const taken = (wanted.length > 0 ? wanted : head.slice(0, 1)).filter(
       ({ id }) => !overtaken.some((note) => note.id === id),
@@ -48,7 +58,10 @@ export function takeNotes(
         taken.map(({ id }) => id),
         LEASE_MS,
       );
-    return { messages: taken.map(({ message }) => message), more: wanted.length === limit || overtaken.length > 0 };
+    return {
+      messages: taken.map(({ message }) => message),
+      more: morePacked || wanted.length === limit || overtaken.length > 0,
+    };
   });
 }
 

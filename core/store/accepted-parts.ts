@@ -2,18 +2,16 @@ import type { PartPlace } from '../domain/attempt';
 import type { AcceptedPart } from '../domain/matching';
 import type { Attempt } from '../domain/message';
 import type { Queryable, Transaction } from './database';
-import { columns, fromMs } from './sql';
+import { columns, fromMs, rowsOf } from './sql';
+
+const INSERT = `INSERT INTO accepted_parts (message_id, accepted_at, account, attempt, part, key, recipient, channel)
+  SELECT id, ${fromMs('at')}, account, attempt, part, key, recipient, channel
+  FROM ${rowsOf('id uuid, at float8, account int, attempt int2, part int2, key text, recipient text, channel text')}`;
 
 /** `at` is when the part was claimed. */
 export function addAcceptedParts(tx: Transaction, parts: (AcceptedPart & { channel: string; at: number })[]): void {
   if (parts.length === 0) return;
-  tx.send(
-    `INSERT INTO accepted_parts (message_id, accepted_at, account, attempt, part, key, recipient, channel)
-    SELECT id, ${fromMs('at')}, account, attempt, part, key, recipient, channel
-    FROM unnest($1::uuid[], $2::float8[], $3::int[], $4::int2[], $5::int2[], $6::text[], $7::text[], $8::text[])
-      AS t (id, at, account, attempt, part, key, recipient, channel)`,
-    columns(parts, 'messageId', 'at', 'account', 'attempt', 'part', 'key', 'to', 'channel'),
-  );
+  tx.send(INSERT, columns(parts, 'messageId', 'at', 'account', 'attempt', 'part', 'key', 'to', 'channel'));
 }
 
 /** The parts under some ids, on any account. */
@@ -58,7 +56,7 @@ export async function readNeighbours(
       ORDER BY accepted_at ${order} LIMIT $4
     ) AS side`;
   const rows = await db.query<{ attempt: Attempt | null }>(
-    `SELECT (SELECT progress -> 'attempts' -> near.attempt::int FROM messages WHERE id = near.message_id) AS attempt
+    `SELECT (SELECT progress::json -> 'attempts' -> near.attempt::int FROM messages WHERE id = near.message_id) AS attempt
     FROM (${side('<=', 'DESC')} UNION ALL ${side('>', 'ASC')} ORDER BY distance LIMIT $4) AS near`,
     [channel, at, ownId, count],
   );

@@ -18,7 +18,7 @@ import { appendStatuses } from './new-events';
 import { notify, type Topic } from './notifications';
 import { clearHandsetFailures, recordHandsetFailures } from './numbers';
 import { addTickets, removeTickets, type Ticket } from './pool';
-import { addNotes, putNotes, RANK, type Note } from './relay-notes';
+import { packNotes, putNotes, RANK, type Note } from './relay-notes';
 import { addTallies } from './tallies';
 
 /** A locked message, and how it stood when it was read. */
@@ -106,12 +106,12 @@ export class MessageChanges {
       if (ticket) tickets.push(ticket);
     };
 
-    const firstNotes = this.#added.map(({ message }): Note => {
+    const firstNotes = this.#added.map(({ message }) => {
       const category = rules.categoryOf(message);
       settle(message, category, now);
       tallies.add(tallyOf(message, rules.zone));
       place(message);
-      return { id: message.id, rank: RANK.unsettled, checkAt: nextWait(message, category, now)?.until ?? now };
+      return { id: message.id, checkAt: nextWait(message, category, now)?.until ?? now };
     });
     insertContents(tx, this.#added);
     writeMessages(
@@ -119,7 +119,7 @@ export class MessageChanges {
       'insert',
       this.#added.map(({ message }) => ({ message, json: JSON.stringify(message.progress) })),
     );
-    addNotes(tx, firstNotes);
+    packNotes(tx, firstNotes);
 
     const changed: (Locked & { json: string })[] = [];
     const leaving: string[] = [];

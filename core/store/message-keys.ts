@@ -1,7 +1,7 @@
 // Which message holds each reference, content digest and topic. Every statement takes its rows in the order of their
 // keys, so that two intakes cannot each wait for the other.
 import type { Queryable, Transaction } from './database';
-import { columns, fromMs } from './sql';
+import { columns, fromMs, rowsOf } from './sql';
 
 export interface MessageKey {
   key: string;
@@ -15,7 +15,7 @@ export const digestKey = (digest: string): string => `#${digest}`;
 
 const INSERT_KEYS = `INSERT INTO message_keys AS held (key, client, message_id, keep_until)
   SELECT key, client, id, ${fromMs('keep_until')}
-  FROM unnest($1::text[], $2::text[], $3::uuid[], $4::float8[]) AS t (key, client, id, keep_until)
+  FROM ${rowsOf('key text, client text, id uuid, keep_until float8')}
   ORDER BY key COLLATE "C", client COLLATE "C"`;
 
 const keyColumns = (keys: MessageKey[]): unknown[][] => columns(keys, 'key', 'client', 'id', 'keepUntil');

@@ -5,9 +5,9 @@
 import { isUnanswered, type Content, type Message, type Progress } from '../domain/message';
 import type { Queryable, Transaction } from './database';
 import { NUMBER_COLUMNS, type NumberFacts } from './numbers';
-import { columns } from './sql';
+import { columns, rowsOf } from './sql';
 
-export const MESSAGE_COLUMNS = 'id, client, category, campaign, carrier, status, reason, progress::text';
+export const MESSAGE_COLUMNS = 'id, client, category, campaign, carrier, status, reason, progress';
 export const CONTENT_COLUMNS = 'recipient AS "to", text, account, reference, topic';
 
 export type MessageRow = Omit<Message, 'progress'> & { progress: string };
@@ -42,10 +42,12 @@ export async function readWholeMessages(db: Queryable, ids: string[]): Promise<W
 
 /** Locks in the order of ids, so that two batches cannot each wait for the other. */
 export function lockMessageRows(tx: Transaction, ids: string[]): Promise<MessageRow[]> {
+  const sorted = ids.toSorted();
+  // The range leaves out the other months, which the list alone would not.
   return tx.query<MessageRow>(
-    `SELECT message.* FROM unnest($1::uuid[]) AS wanted (id),
-      LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = wanted.id FOR NO KEY UPDATE) AS message`,
-    [ids.toSorted()],
+    `SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = ANY($1::uuid[]) AND id BETWEEN $2 AND $3
+    ORDER BY id FOR NO KEY UPDATE`,
+    [sorted, sorted[0], sorted.at(-1)],
   );
 }
 
@@ -79,8 +81,8 @@ export async function readMessagesTo(
 }
 
 const INSERT = `INSERT INTO messages (id, client, category, campaign, carrier, status, reason, channel, unanswered, progress)
-  SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::uuid[], $5::text[], $6::text[], $7::text[], $8::text[],
-    $9::bool[], $10::json[])`;
+  SELECT * FROM ${rowsOf(`id uuid, client text, category text, campaign uuid, carrier text, status text, reason text,
+    channel text, unanswered bool, progress text`)}`;
 const REWRITE = `${INSERT} ON CONFLICT (id) DO UPDATE SET carrier = excluded.carrier, status = excluded.status,
   reason = excluded.reason, channel = excluded.channel, unanswered = excluded.unanswered, progress = excluded.progress`;
 
@@ -100,12 +102,14 @@ export function writeMessages(
   ]);
 }
 
+const INSERT_CONTENTS = `INSERT INTO message_contents (id, recipient, text, account, reference, topic)
+  SELECT * FROM ${rowsOf('id uuid, recipient text, text text, account text, reference text, topic text')}`;
+
 export function insertContents(tx: Transaction, added: WholeMessage[]): void {
   if (added.length === 0) return;
   const contents = added.map(({ content }) => content);
-  tx.send(
-    `INSERT INTO message_contents (id, recipient, text, account, reference, topic)
-    SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[])`,
-    [added.map(({ message }) => message.id), ...columns(contents, 'to', 'text', 'account', 'reference', 'topic')],
-  );
+  tx.send(INSERT_CONTENTS, [
+    added.map(({ message }) => message.id),
+    ...columns(contents, 'to', 'text', 'account', 'reference', 'topic'),
+  ]);
 }

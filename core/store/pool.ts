@@ -1,5 +1,5 @@
 import type { Queryable, Transaction } from './database';
-import { columns, fromMs, toMs } from './sql';
+import { columns, fromMs, rowsOf, toMs } from './sql';
 
 /** A waiting attempt's place in the pool. */
 export interface Ticket {
@@ -12,7 +12,7 @@ export interface Ticket {
 
 const INSERT = `INSERT INTO pool (message_id, due_at, lane, rank, channel)
   SELECT id, ${fromMs('due_at')}, lane, rank, channel
-  FROM unnest($1::uuid[], $2::float8[], $3::text[], $4::int2[], $5::text[]) AS t (id, due_at, lane, rank, channel)`;
+  FROM ${rowsOf('id uuid, due_at float8, lane text, rank int2, channel text')}`;
 
 export function addTickets(tx: Transaction, tickets: Ticket[]): void {
   if (tickets.length > 0) tx.send(INSERT, columns(tickets, 'id', 'dueAt', 'lane', 'rank', 'channel'));

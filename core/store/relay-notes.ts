@@ -1,7 +1,7 @@
 import type { Message } from '../domain/message';
 import type { Queryable, Transaction } from './database';
 import { MESSAGE_COLUMNS, toMessage, type MessageRow } from './messages';
-import { columns, fromMs, toMs } from './sql';
+import { columns, fromMs, rowsOf, toMs } from './sql';
 
 /** The relay's order. */
 export const RANK = {
@@ -22,13 +22,50 @@ export interface Note {
   checkAt: number;
 }
 
-const INSERT = `INSERT INTO relay_notes (message_id, rank, check_at)
-  SELECT id, rank, ${fromMs('check_at')} FROM unnest($1::uuid[], $2::int2[], $3::float8[]) AS t (id, rank, check_at)`;
-const UPSERT = `${INSERT} ON CONFLICT (message_id) DO UPDATE SET rank = excluded.rank, check_at = excluded.check_at`;
+const UPSERT = `INSERT INTO relay_notes (message_id, rank, check_at)
+  SELECT id, rank, ${fromMs('check_at')} FROM ${rowsOf('id uuid, rank int2, check_at float8')}
+  ON CONFLICT (message_id) DO UPDATE SET rank = excluded.rank, check_at = excluded.check_at`;
 
-/** For messages that have no note. */
-export function addNotes(tx: Transaction, notes: Note[]): void {
-  if (notes.length > 0) tx.send(INSERT, columns(notes, 'id', 'rank', 'checkAt'));
+const HAS_ENDED = `IN ('delivered', 'failed', 'canceled')`;
+const NOTES_PER_PACK = 1000;
+
+/** For new messages. */
+export function packNotes(tx: Transaction, notes: Omit<Note, 'rank'>[]): void {
+  for (let first = 0; first < notes.length; first += NOTES_PER_PACK) {
+    const pack = notes.slice(first, first + NOTES_PER_PACK);
+    tx.send(`INSERT INTO packed_notes VALUES ($1::uuid[], $2::float8[], ${fromMs('$3')})`, [
+      ...columns(pack, 'id', 'checkAt'),
+      Math.min(...pack.map(({ checkAt }) => checkAt)),
+    ]);
+  }
+}
+
+/**
+ * Unpacks about `limit` notes, of the packs that have one to check by `until`, and tells whether more may be left. A note
+ * that has been made meanwhile is kept. A message that someone asked for may have its workflow by now, and needs none.
+ */
+export async function unpackNotes(db: Queryable, until: number, limit: number): Promise<boolean> {
+  const [row] = await db.query<{ more: boolean }>(
+    `WITH head AS (
+      SELECT ctid, cardinality(message_ids) AS size FROM packed_notes WHERE first_check_at <= ${fromMs('$1')}
+      ORDER BY first_check_at LIMIT 100 FOR UPDATE SKIP LOCKED
+    ), packs AS (
+      DELETE FROM packed_notes WHERE ctid = ANY(ARRAY(
+        SELECT ctid FROM (SELECT ctid, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS before FROM head) AS sized
+        WHERE before < $2
+      )) RETURNING *
+    ), notes AS (
+      INSERT INTO relay_notes (message_id, rank, check_at)
+      SELECT id, CASE WHEN status ${HAS_ENDED} THEN ${RANK.settled} ELSE ${RANK.unsettled} END, ${fromMs('check_ms')}
+      FROM (SELECT unnest(message_ids) AS id, unnest(check_ms) AS check_ms FROM packs) AS note, LATERAL (
+        SELECT status FROM messages WHERE id = note.id AND progress NOT LIKE '%"workflowStarted":true%' OFFSET 0
+      ) AS message
+      ON CONFLICT DO NOTHING
+    )
+    SELECT (SELECT count(*) FROM packs) < (SELECT count(*) FROM head) OR (SELECT count(*) FROM head) = 100 AS more`,
+    [until, limit],
+  );
+  return row?.more ?? false;
 }
 
 export function putNotes(tx: Transaction, notes: Note[]): void {
@@ -39,10 +76,11 @@ export function removeNotes(tx: Transaction, ids: string[]): void {
   if (ids.length > 0) tx.send('DELETE FROM relay_notes WHERE message_id = ANY($1::uuid[])', [ids]);
 }
 
-/** Puts a note first. False if it was first already, or is gone. */
+/** Puts a message first. False if it was first already. */
 export async function hurryNote(db: Queryable, id: string): Promise<boolean> {
   const rows = await db.query(
-    `UPDATE relay_notes SET rank = ${RANK.urgent} WHERE message_id = $1 AND rank <> ${RANK.urgent} RETURNING 1`,
+    `INSERT INTO relay_notes AS note (message_id, rank, check_at) VALUES ($1, ${RANK.urgent}, now())
+    ON CONFLICT (message_id) DO UPDATE SET rank = excluded.rank WHERE note.rank <> excluded.rank RETURNING 1`,
     [id],
   );
   return rows.length > 0;
@@ -68,7 +106,7 @@ export function demoteSettled(tx: Transaction, limit: number): void {
       SELECT ctid FROM (
         SELECT ctid, message_id FROM relay_notes WHERE rank = ${RANK.unsettled} ORDER BY check_at LIMIT $1 FOR UPDATE SKIP LOCKED
       ) AS note
-      WHERE (SELECT status FROM messages WHERE id = note.message_id) IN ('delivered', 'failed', 'canceled')
+      WHERE (SELECT status FROM messages WHERE id = note.message_id) ${HAS_ENDED}
     ))`,
     [limit],
   );

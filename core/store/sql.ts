@@ -10,3 +10,15 @@ export const toMs = (instant: string): string => `round(date_part('epoch', ${ins
 export function columns<Row>(rows: readonly Row[], ...fields: (keyof Row)[]): unknown[][] {
   return fields.map((field) => rows.map((row) => row[field]));
 }
+
+/**
+ * SQL for a table of array parameters from $1 on, given as `id uuid, rank int2`. With `unnest` in FROM, the server
+ * would first copy each array to a store of its own, which takes a fifth as long as inserting the rows.
+ */
+export function rowsOf(fields: string): string {
+  const arrays = fields.split(',').map((field, index) => {
+    const [name, type] = field.trim().split(' ');
+    return `unnest($${index + 1}::${type}[]) AS ${name}`;
+  });
+  return `(SELECT ${arrays.join(', ')}) AS t`;
+}

@@ -1,6 +1,6 @@
 import type { Queryable } from './database';
 
-export const QUEUES = ['pool', 'relay_notes', 'tally_changes', 'unmatched_receipts', 'new_events'];
+export const QUEUES = ['pool', 'relay_notes', 'packed_notes', 'tally_changes', 'unmatched_receipts', 'new_events'];
 
 /**
  * Queues are read from their heads, where the dead rows gather. Autovacuum looks once a minute by default, and in a

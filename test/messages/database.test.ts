@@ -1,5 +1,8 @@
+import fc from 'fast-check';
 import { Client } from 'pg';
+import { NIL } from 'uuid';
 import { Database, DatabaseUnavailable } from '../../core/store/database';
+import { columns, rowsOf } from '../../core/store/sql';
 import { freshDatabase, query } from '../support/servers';
 import { until } from '../support/until';
 
@@ -21,6 +24,20 @@ const keep = (...values: number[]) =>
 test('a value that cannot be encoded takes its whole transaction with it', async () => {
   await expect(keep(1, 100_000, 2)).rejects.toThrow(/out of range/);
   expect(await query(url, 'SELECT * FROM kept')).toEqual([]);
+});
+
+test('any texts and ids come back as they were sent', async () => {
+  const text = fc.option(fc.oneof(fc.string({ maxLength: 60, size: 'max' }), fc.string({ unit: 'grapheme' })));
+  const id = fc.option(fc.mixedCase(fc.uuid()));
+  const property = fc.asyncProperty(fc.array(fc.record({ text, id })), async (rows) => {
+    const found = await db.query(`SELECT * FROM ${rowsOf('text text, id uuid')}`, columns(rows, 'text', 'id'));
+    expect(found).toEqual(rows.map(({ text, id }) => ({ text, id: id?.toLowerCase() ?? null })));
+  });
+  await fc.assert(property, { seed: 1 });
+});
+
+test.each(['', 'g'.repeat(36), `${NIL}0`, NIL.replace(/0$/, '中')])('the id "%s" is refused', async (id) => {
+  await expect(db.query('SELECT $1::uuid[]', [[id]])).rejects.toThrow('malformed');
 });
 
 test('a transaction that was given up leaves no session waiting for its lock', async () => {

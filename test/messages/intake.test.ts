@@ -157,8 +157,7 @@ describe('a repeated reference', () => {
     const message = good({ reference: 'last-month' });
     const { id } = (await post(message)).body;
     await (await scenario.workflow(id)).result();
-    const notes = () => scenario.sql('SELECT 1 FROM relay_notes WHERE message_id = $1', [id]);
-    await until('the relay to be done with it', async () => (await notes()).length === 0);
+    await scenario.untilRelayed(id);
 
     const monthStart = Date.parse(new Date().toISOString().slice(0, 7));
     const oldId = firstIdAt(monthStart - 1000).slice(0, 14) + id.slice(14);

@@ -149,8 +149,7 @@ async function orphan(settings: object, fate: object) {
   await scenario.platform.call('PUT', `/v1/holds/${category}`, { category });
   const message = await scenario.send({ category, script: [fate] });
   const workflow = await scenario.workflow(message.id);
-  const note = () => scenario.sql('SELECT 1 FROM relay_notes WHERE message_id = $1', [message.id]);
-  await until('the start to be recorded', async () => (await note()).length === 0);
+  await scenario.untilRelayed(message.id);
   await workflow.terminate();
   await scenario.platform.call('DELETE', `/v1/holds/${category}`);
   await until('the first submit', () => carrier.submitsTo(message.to).length > 0);

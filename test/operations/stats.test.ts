@@ -43,9 +43,10 @@ test('a breakdown gives volume, parts, rate, resends, causes and time to deliver
       meanDeliveryMs: null,
     },
   ]);
-  const times = await s.sql("SELECT id, (progress->>'firstDueAt')::float8 AS due FROM messages WHERE id = ANY($1)", [
-    [resent.id, long.id],
-  ]);
+  const times = await s.sql(
+    "SELECT id, (progress::json->>'firstDueAt')::float8 AS due FROM messages WHERE id = ANY($1)",
+    [[resent.id, long.id]],
+  );
   let totalMs = 0;
   for (const { id, due } of times) totalMs += Date.parse((await s.read(id)).deliveredAt) - due;
   expect(rows[0].meanDeliveryMs).toBe(Math.round(totalMs / 2));

@@ -148,6 +148,13 @@ export class Scenario {
     return query(this.platform.databaseUrl, text, values);
   }
 
+  /** Until the relay has nothing left to tell the message's workflow. */
+  async untilRelayed(id: string) {
+    const NOTES = `SELECT 1 FROM relay_notes WHERE message_id = $1
+      UNION ALL SELECT 1 FROM packed_notes WHERE $1 = ANY(message_ids)`;
+    await until('the relay to be done', async () => (await this.sql(NOTES, [id])).length === 0);
+  }
+
   async stop() {
     await this.platform.stop();
     await Promise.all(this.#carriers.map((carrier) => carrier.stop()));

@@ -27,8 +27,9 @@ CREATE TABLE messages (
   channel text,
   -- Some part has no carrier id, and so may adopt an unmatched receipt.
   unanswered boolean NOT NULL,
-  -- Its times, attempts, parts and receipts: Progress in core/domain/message.ts.
-  progress json NOT NULL
+  -- Its times, attempts, parts and receipts: Progress in core/domain/message.ts. It is JSON, kept as text so that the
+  -- server does not parse it at each write.
+  progress text NOT NULL
 ) PARTITION BY RANGE (id);
 CREATE INDEX messages_undelivered ON messages (status, id) WHERE status <> 'delivered';
 CREATE INDEX messages_held ON messages (channel) WHERE reason = 'receipts_broken';
@@ -71,6 +72,15 @@ CREATE TABLE relay_notes (
   taken_until timestamptz
 ) WITH (vacuum_truncate = false);
 CREATE INDEX relay_notes_order ON relay_notes (rank, check_at);
+
+-- New messages' notes, a row for each commit. The relay unpacks them when the wire can spare it, or one is due.
+CREATE TABLE packed_notes (
+  message_ids uuid[] NOT NULL,
+  check_ms float8[] NOT NULL,
+  first_check_at timestamptz NOT NULL
+) WITH (vacuum_truncate = false);
+ALTER TABLE packed_notes ALTER message_ids SET STORAGE EXTERNAL, ALTER check_ms SET STORAGE EXTERNAL;
+CREATE INDEX packed_notes_order ON packed_notes (first_check_at);
 
 -- The carriers' ids, for as long as receipts are matched.
 CREATE TABLE accepted_parts (
