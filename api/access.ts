@@ -1,17 +1,23 @@
-// Who is calling, and what they may do. A route is for administrators alone unless CLIENT_ROUTES lists it.
+// Who is calling, and what they may do. A route is for administrators alone unless CLIENT_ROUTES or roles.ts lists it.
 import type { IncomingMessage } from 'node:http';
 import { within } from '../core/domain/addresses';
 import type { Client } from '../core/domain/client';
+import { covers, type Role } from '../core/domain/user';
 import { hashKey } from '../core/runtime/secrets';
 import { findCampaign } from '../core/services/campaigns/record';
 import type { Core } from '../core/services/core';
 import { findMessage } from '../core/services/read-message';
+import { touchSession } from '../core/store/sessions';
+import { readCookie, requireOwnPage } from './cookies';
 import { HttpError } from './problem';
+import { leastRole } from './roles';
 import type { Route } from './route';
 
 export interface Caller {
   name: string;
-  isAdmin: boolean;
+  role: Role | 'client';
+  /** Has signed in, rather than sent a key. */
+  isUser?: true;
 }
 
 /**
@@ -19,8 +25,9 @@ export interface Caller {
  * - `self`: it only ever acts in the caller's name.
  * - `message`, `campaign`: `{id}` must be the client's. Another's is answered as one that does not exist.
  * - `query`, `body`: the filter's `client` is set to the caller.
+ * - `subscriptions`: the client must have that right. The route keeps to its categories.
  */
-type Scope = 'self' | 'message' | 'campaign' | 'query' | 'body';
+type Scope = 'self' | 'message' | 'campaign' | 'query' | 'body' | 'subscriptions';
 
 export const CLIENT_ROUTES: Record<string, Scope | undefined> = {
   'GET /v1/me': 'self',
@@ -35,6 +42,10 @@ export const CLIENT_ROUTES: Record<string, Scope | undefined> = {
   'GET /v1/stats': 'query',
   'GET /v1/stats/breakdown': 'query',
   'GET /v1/stats/export': 'query',
+  'GET /v1/subscriptions': 'subscriptions',
+  'POST /v1/subscriptions': 'subscriptions',
+  'DELETE /v1/subscriptions': 'subscriptions',
+  'POST /v1/subscriptions/import': 'subscriptions',
   'POST /v1/campaigns': 'self',
   'GET /v1/campaigns': 'query',
   'GET /v1/campaigns/{id}': 'campaign',
@@ -68,20 +79,20 @@ function requireAddress(client: Client, address = ''): void {
 
 function findCaller({ cache: { stored } }: Core, hash: string, request: IncomingMessage): Caller | undefined {
   const admin = stored.clients.get(hash);
-  if (admin) return { name: admin, isAdmin: true };
+  if (admin) return { name: admin, role: 'admin' };
   const name = stored.clientKeys.get(hash) ?? '';
   const client = stored.settings.clients.get(name);
   if (!client) return undefined;
   // The socket's, since anyone can write a forwarding header.
   requireAddress(client, request.socket.remoteAddress);
-  return { name, isAdmin: false };
+  return { name, role: 'client' };
 }
 
 export const bearerKey = ({ headers }: IncomingMessage): string | undefined =>
   /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
 
 export async function authenticate(core: Core, request: IncomingMessage, key = bearerKey(request)): Promise<Caller> {
-  if (!key) throw new HttpError(401, 'unauthorized', 'Send a key as "Authorization: Bearer KEY"');
+  if (!key) throw new HttpError(401, 'unauthorized', 'Send a key as "Authorization: Bearer KEY", or sign in');
   const hash = hashKey(key);
   const find = (): Caller | undefined => findCaller(core, hash, request);
   // Another process may have made the key a moment ago.
@@ -90,16 +101,38 @@ export async function authenticate(core: Core, request: IncomingMessage, key = b
   return caller;
 }
 
-/** Comes before the body is read. Undefined for an administrator, who is kept to nothing. */
-export async function authorize(
+export async function findSignedIn(
   core: Core,
-  { name, isAdmin }: Caller,
-  route: Route,
-  id = '',
-): Promise<Scope | undefined> {
-  if (isAdmin) return undefined;
+  request: IncomingMessage,
+): Promise<(Caller & { role: Role }) | undefined> {
+  const token = readCookie(core, request, 'session');
+  const user = token ? await touchSession(core.db, hashKey(token)) : undefined;
+  return user && { ...user, isUser: true };
+}
+
+/** A key, or else a session. */
+export async function identify(core: Core, request: IncomingMessage): Promise<Caller> {
+  const key = bearerKey(request);
+  const user = key ? undefined : await findSignedIn(core, request);
+  if (!user) return authenticate(core, request, key);
+  requireOwnPage(request);
+  return user;
+}
+
+export const needsRole = (role: Role): HttpError => new HttpError(403, 'forbidden', `This needs the role "${role}"`);
+
+/** Comes before the body is read. Undefined for all but a client, since they are kept to nothing of their own. */
+export async function authorize(core: Core, { name, role }: Caller, route: Route, id = ''): Promise<Scope | undefined> {
+  if (role === 'admin') return undefined;
+  if (role !== 'client') {
+    if (!covers(role, leastRole(route))) throw needsRole(leastRole(route));
+    return undefined;
+  }
   const scope = scopeOf(route);
   if (!scope) throw new HttpError(403, 'forbidden', "This route needs an administrator's key");
+  if (scope === 'subscriptions' && !core.rules.settings.clients.get(name)?.subscriptions) {
+    throw new HttpError(403, 'forbidden', 'This client has not been given the right to manage subscriptions');
+  }
   if (scope === 'message') await findMessage(core, id, name);
   if (scope === 'campaign') await findCampaign(core, id, name);
   return scope;

@@ -1,6 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify';
+import { maskText } from '../core/domain/masking';
+import { maskedResponses } from './masking';
 
 export const CSV = 'text/csv';
 
@@ -17,6 +19,7 @@ export async function sendCsv<Row extends object>(
   columns: readonly (keyof Row & string)[],
   rows: AsyncIterable<Row> | Iterable<Row>,
 ): Promise<void> {
+  const guard = (text: string): string => (MANGLED.test(text) ? `'${text}` : text);
   const csv = stringify({
     columns: [...columns],
     header: true,
@@ -26,7 +29,7 @@ export async function sendCsv<Row extends object>(
     escape_formulas: true,
     // Some locales split on these, which would start a new cell in the middle of a text.
     quoted_match: /[;\t\r\n]/,
-    cast: { string: (text) => (MANGLED.test(text) ? `'${text}` : text), boolean: String },
+    cast: { string: maskedResponses.has(response) ? (text) => guard(maskText(text)) : guard, boolean: String },
   });
   response.setHeader('content-type', `${CSV}; charset=utf-8`);
   response.setHeader('content-disposition', `attachment; filename="${fileName.replace(/[^\w.-]/g, '_')}"`);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { eventSchema } from '../core/domain/event';
 import { scopeOf } from './access';
 import { problemSchema } from './problem';
+import { leastRole } from './roles';
 import type { Route } from './route';
 
 const schemaOf = (schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema => ({
@@ -24,8 +25,12 @@ function parametersOf({ path, query, headers = {} }: Route): object[] {
   ];
 }
 
-const FOR_CLIENTS = "A client's key may call this, for the client's own messages and campaigns.";
-const FOR_ADMINISTRATORS = "Needs an administrator's key.";
+function rightsOf(route: Route): string {
+  const scope = scopeOf(route);
+  const staff = `Needs an administrator's key, or a user with the role \`${leastRole(route)}\`.`;
+  if (scope === 'subscriptions') return `${staff} A client with \`subscriptions\` may call it for its own categories.`;
+  return scope ? `${staff} A client's key may call it for the client's own messages and campaigns.` : staff;
+}
 
 const tagOf = ({ path }: Route): string => /^\/v1\/([^/]+)/.exec(path)?.[1] ?? 'other';
 
@@ -51,7 +56,7 @@ function operationOf(route: Route): object {
   return {
     tags: [tagOf(route)],
     summary,
-    description: open ? undefined : scopeOf(route) ? FOR_CLIENTS : FOR_ADMINISTRATORS,
+    description: open ? undefined : rightsOf(route),
     security: open && [],
     parameters: parametersOf(route),
     requestBody: consumed && { required: true, content: consumed },

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:
 import type { z } from 'zod';
 import type { Intake } from '../core/services/accept';
 import type { Core } from '../core/services/core';
+import type { Caller } from './access';
 
 export interface Services {
   core: Core;
@@ -9,8 +10,10 @@ export interface Services {
 }
 
 export interface Call<Query, Body> extends Services {
-  /** Whose key the request carries: an administrator's, unless the route is in access.ts's CLIENT_ROUTES. */
+  /** The name of the user, key or client that calls. access.ts and roles.ts say who can. */
   client: string;
+  /** An open route has none. */
+  caller?: Caller;
   params: Record<string, string>;
   headers: IncomingHttpHeaders;
   query: Query;
@@ -30,7 +33,7 @@ export interface Route<
   /** With parameters as `{name}`. */
   path: string;
   summary: string;
-  /** Needs no key. */
+  /** Needs no key or session. */
   open?: true;
   /** Request headers that it reads, with what each means. */
   headers?: Record<string, string>;

@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { checked } from '../core/domain/refusal';
-import { authenticate, authorize, ownFilter, type Caller } from './access';
+import { authorize, identify, ownFilter, type Caller } from './access';
+import { auditRead } from './audit-reads';
 import { jsonReader } from './body';
+import { maskedResponses, maskReply, openCursor } from './masking';
 import { problemOf, type Problem } from './problem';
 import type { Call, Route, Services } from './route';
 
@@ -42,11 +44,18 @@ export async function perform(
 ): Promise<unknown> {
   const { params, headers, request, response } = given;
   const scope = caller && (await authorize(core, caller, route, params.id));
-  let query = route.query && checked(route.query, given.query, 'query');
+  const isViewer = caller?.role === 'viewer';
+  if (isViewer) maskedResponses.add(response);
+  let query =
+    route.query &&
+    checked(route.query, isViewer ? openCursor(core.vault, given.query as object) : given.query, 'query');
   let body = route.body && checked(route.body, await given.readBody());
   if (caller && scope === 'query') query = ownFilter(caller, query);
   if (caller && scope === 'body') body = ownFilter(caller, body);
-  return route.handle({ core, intake, client: caller?.name ?? '', params, headers, query, body, request, response });
+  if (caller && !scope && route.method === 'GET')
+    await auditRead(core, caller, route, { ...params, ...(query as object) });
+  const call = { core, intake, caller, client: caller?.name ?? '', params, headers, query, body, request, response };
+  return isViewer ? maskReply(core.vault, await route.handle(call)) : route.handle(call);
 }
 
 /** A route as a plain Node handler, which works inside Express and ahead of it. */
@@ -54,7 +63,9 @@ export function serve(route: Route, services: Services): Handler {
   const readJson = jsonReader(route.bodyLimit ?? '1MB');
   return async (request, response) => {
     try {
-      const caller = route.open ? undefined : await authenticate(services.core, request);
+      const caller = route.open ? undefined : await identify(services.core, request);
+      // Customers' data must not stay behind in a shared computer's cache.
+      if (caller?.isUser) response.setHeader('cache-control', 'no-store');
       const reply = await perform(route, services, caller, {
         params: (request.params ?? {}) as Record<string, string>,
         headers: request.headers,

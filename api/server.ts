@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
+import { isIPv6, type AddressInfo } from 'node:net';
 import express, { type Express, type NextFunction, type Request, type Response } from 'express';
 import { log } from '../core/runtime/log';
 import { newKey } from '../core/runtime/secrets';
@@ -7,13 +8,16 @@ import type { Running, Settings } from '../core/runtime/settings';
 import { Intake } from '../core/services/accept';
 import { ADMIN, setAdminKey } from '../core/services/change-settings';
 import { Core } from '../core/services/core';
+import { makeFirstLink } from '../core/services/users';
 import { Courier } from '../core/services/webhooks/courier';
 import { serveConsole } from './console';
+import { securityHeaders } from './headers';
 import { HttpError } from './problem';
 import type { Route, Services } from './route';
 import { routes } from './routes';
 import { sendRoute } from './routes/messages';
 import { sendProblem, serve } from './serve';
+import { temporalUi } from './temporal-ui';
 
 const DRAIN_MS = 5000;
 
@@ -25,7 +29,7 @@ const TIMEOUTS = {
 };
 
 function createApp(services: Services): Express {
-  const app = express().disable('x-powered-by');
+  const app = express().use(securityHeaders, temporalUi(services.core));
   const expressPath = ({ path }: Route): string => path.replace(/\{(\w+)\}/g, ':$1');
   for (const route of routes) {
     app[route.method.toLowerCase() as Lowercase<Route['method']>](expressPath(route), serve(route, services));
@@ -57,6 +61,17 @@ async function ensureAdminKey(core: Core): Promise<void> {
   process.stdout.write(`The admin key, shown this once: ${key}\n`);
 }
 
+/** `postrider up` shows a link in its banner instead. */
+async function printFirstLink(core: Core, server: Server): Promise<void> {
+  const link = core.settings.launcher ? undefined : await makeFirstLink(core);
+  if (!link) return;
+  const { address, port } = server.address() as AddressInfo;
+  const host = ['0.0.0.0', '::'].includes(address) ? 'localhost' : isIPv6(address) ? `[${address}]` : address;
+  process.stdout.write(
+    `To become the first administrator, open this within an hour: http://${host}:${port}${link.path}\n`,
+  );
+}
+
 /** Lets the requests under way finish. */
 async function drain(server: Server): Promise<void> {
   const closed = once(server.close(), 'close');
@@ -81,6 +96,7 @@ export async function startApi(settings: Settings): Promise<Running> {
   });
   await once(server.listen(settings.port, settings.host), 'listening');
   log.info({ host: settings.host, port: settings.port }, 'the API is listening');
+  await printFirstLink(core, server);
   // Here and not in the worker, which yields the processor in just the bursts that make the most events.
   const courier = new Courier(core);
 

@@ -14,6 +14,7 @@ import { settingsCommands } from './commands/settings';
 import { addSimulate } from './commands/simulate';
 import { addStatus } from './commands/status';
 import { addUp } from './commands/up';
+import { addUser } from './commands/user';
 import { CliError, EXIT, type ExitCode } from './exit';
 
 const EXIT_CODES = `
@@ -43,6 +44,7 @@ for (const add of [
   addChannel,
   addPipeline,
   ...settingsCommands,
+  addUser,
   addSimulate,
   addHandset,
   addRoles,

@@ -4,6 +4,7 @@ import { clientSchema, hasLimits } from '../../core/domain/client';
 import { instantSchema } from '../../core/domain/instant';
 import { nameSchema } from '../../core/domain/names';
 import { checked } from '../../core/domain/refusal';
+import { ROLES } from '../../core/domain/user';
 import { noSuchSetting } from '../../core/services/change-settings';
 import type { Core } from '../../core/services/core';
 import { issueClientKey, revokeClientKey } from '../../core/services/named-keys';
@@ -15,6 +16,9 @@ const keySchema = z.object({
   hint: z.string().describe('Its last characters'),
   createdAt: instantSchema,
 });
+
+/** What is said of a user or an administrator's key. */
+const staffSchema = z.object({ role: z.enum(ROLES), timeZone: z.string(), demo: z.boolean() });
 
 export const clientStatusSchema = z.object({
   spentToday: z.int().optional().describe('Counted only for a client with a limit'),
@@ -34,14 +38,34 @@ export const clientRoutes = [
   route({
     method: 'GET',
     path: '/v1/me',
-    summary: 'Say whose key this is, and what it may send',
-    reply: z.object({ name: z.string(), admin: z.boolean(), ...clientSchema.shape, ...clientStatusSchema.shape }),
-    async handle({ core, client: name }) {
+    summary: 'Say whose key or session this is, and what it may do',
+    reply: z.object({
+      name: z.string(),
+      admin: z.boolean(),
+      ...staffSchema.partial().shape,
+      ...clientSchema.shape,
+      ...clientStatusSchema.shape,
+    }),
+    async handle({ core, caller, client: name }) {
       await core.cache.refresh();
       const { clients, categories } = core.rules.settings;
-      const client = clients.get(name);
-      if (!client) return { name, admin: true, categories: [...categories.keys()] };
-      return { name, admin: false, ...client, ...(await readClientStatuses(core)).get(name) };
+      if (caller && caller.role !== 'client') {
+        const platform = { timeZone: core.zone.name, demo: core.settings.launcher === 'demo' };
+        return {
+          name,
+          admin: caller.role === 'admin',
+          role: caller.role,
+          ...platform,
+          categories: [...categories.keys()],
+        };
+      }
+      return {
+        name,
+        admin: false,
+        categories: [],
+        ...clients.get(name),
+        ...(await readClientStatuses(core)).get(name),
+      };
     },
   }),
 

@@ -17,12 +17,14 @@ import { pipelineRoutes } from './pipelines';
 import { runRoutes } from './runs';
 import { referenceRoutes } from './reference';
 import { searchRoutes } from './search';
+import { sessionRoutes } from './sessions';
 import { settingRoutes } from './settings';
 import { soapRoutes } from './soap';
 import { statsRoutes } from './stats';
 import { subscriptionRoutes } from './subscriptions';
 import { systemRoutes } from './system';
 import { templateRoutes } from './templates';
+import { userRoutes } from './users';
 import { webhookRoutes } from './webhooks';
 
 export const routes: Route[] = [
@@ -44,6 +46,8 @@ export const routes: Route[] = [
   ...settingRoutes,
   channelTestRoute,
   ...keyRoutes,
+  ...userRoutes,
+  ...sessionRoutes,
   ...clientRoutes,
   ...webhookRoutes,
   feedRoute,

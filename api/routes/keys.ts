@@ -11,10 +11,12 @@ export const keyRoutes = [
     method: 'GET',
     path: '/v1/keys',
     summary: 'List the names that have a key',
-    reply: z.object({ items: z.array(z.object({ name: nameSchema, createdAt: instantSchema })) }),
+    reply: z.object({
+      items: z.array(z.object({ name: nameSchema, createdAt: instantSchema, madeBy: z.array(z.string()) })),
+    }),
     async handle({ core: { db, zone } }) {
       return {
-        items: (await readKeys(db)).map(({ name, createdAt }) => ({ name, createdAt: zone.format(createdAt) })),
+        items: (await readKeys(db)).map((key) => ({ ...key, createdAt: zone.format(key.createdAt) })),
       };
     },
   }),

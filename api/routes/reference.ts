@@ -21,8 +21,6 @@ const START = `SwaggerUIBundle({
   url: 'openapi.json', dom_id: '#reference', deepLinking: true, tryItOutEnabled: true, validatorUrl: null,
 });`;
 
-const POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
-
 async function readAsset(file: string): Promise<string> {
   if (file === 'start.js') return START;
   if (file !== 'swagger-ui.css' && file !== 'swagger-ui-bundle.js')
@@ -39,7 +37,6 @@ export const referenceRoutes = [
     produces: 'text/html',
     handle({ request, response }) {
       if (request.url?.split('?')[0]?.endsWith('/')) return void response.writeHead(308, { location: '../docs' }).end();
-      response.setHeader('content-security-policy', POLICY);
       sendText(response, 200, 'text/html; charset=utf-8', PAGE);
     },
   }),

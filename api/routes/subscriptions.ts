@@ -1,5 +1,6 @@
 // Who has agreed to what: subscriptions, opt-outs, and the record of both.
 import { z } from 'zod';
+import { refuseCategory } from '../../core/domain/client';
 import { accountSchema } from '../../core/domain/inbound/settings';
 import { instantSchema } from '../../core/domain/instant';
 import { nameSchema, textSchema } from '../../core/domain/names';
@@ -63,13 +64,20 @@ const optOutSchema = z.object({
   categories: z.record(z.string(), z.object({ stopped: z.boolean() })),
 });
 
-async function requireCategory(core: Core, category: string): Promise<void> {
+/** Throws unless the category exists and is the client's. */
+async function requireCategory(core: Core, client: string, category: string): Promise<void> {
   if (!core.rules.categories.has(category)) await core.cache.refresh();
-  if (!core.rules.categories.has(category)) throw unknownCategory();
+  const refusal = core.rules.categories.has(category)
+    ? refuseCategory(core.rules, client, category)
+    : unknownCategory();
+  if (refusal) throw refusal;
 }
 
-function filterOf({ category, ...rest }: z.output<typeof listQuery>): ConsentFilter {
-  return { ...rest, categories: category ? [category] : undefined };
+/** A business system sees its own categories only. */
+function filterOf({ rules }: Core, client: string, { category, ...rest }: z.output<typeof listQuery>): ConsentFilter {
+  const own = [...rules.categories.keys()].filter((name) => !refuseCategory(rules, client, name));
+  if (category) return { ...rest, categories: refuseCategory(rules, client, category) ? [] : [category] };
+  return { ...rest, categories: own.length < rules.categories.size ? own : undefined };
 }
 
 async function listSubscriptions(
@@ -104,7 +112,7 @@ export const subscriptionRoutes = [
     summary: 'List subscriptions, newest first',
     query: listQuery,
     reply: pageSchema(subscriptionSchema),
-    handle: ({ core, query }) => listSubscriptions(core, filterOf(query), query.limit),
+    handle: ({ core, client, query }) => listSubscriptions(core, filterOf(core, client, query), query.limit),
   }),
 
   route({
@@ -114,7 +122,7 @@ export const subscriptionRoutes = [
     body: oneSchema,
     reply: subscriptionSchema.optional(),
     async handle({ core, client: actor, body: { number, account = '', category, evidence } }) {
-      await requireCategory(core, category);
+      await requireCategory(core, actor, category);
       await core.db.transaction((tx) =>
         subscribe(tx, [{ number, account, category }], { via: 'api', actor, evidence }),
       );
@@ -128,7 +136,9 @@ export const subscriptionRoutes = [
     summary: "End a subscription. With a number's last one to an account, its binding ends",
     query: oneSchema,
     async handle({ core, client: actor, query: { number, account = '', category, evidence } }) {
-      // The category is not checked: one that has been removed must not keep its bindings for ever.
+      // A category that has been removed must not keep its bindings for ever.
+      const refusal = refuseCategory(core.rules, actor, category);
+      if (refusal) throw refusal;
       await core.db.transaction(async (tx) => {
         if (!(await unsubscribe(tx, { number, account, category }, { via: 'api', actor, evidence })))
           throw new Refusal('not_found', 'There is no subscription with this number, account and category');
@@ -154,7 +164,7 @@ export const subscriptionRoutes = [
       added: z.int().describe('Those that were new'),
     }),
     handle: ({ core, client, request, query }) =>
-      requireCategory(core, query.category)
+      requireCategory(core, client, query.category)
         .then(() => importSubscriptions(core, client, request, query))
         .finally(() => request.resume()),
   }),
@@ -176,7 +186,7 @@ export const subscriptionRoutes = [
       reply: optOutSchema,
       async handle({ core, client: actor, params, query: { category, evidence } }) {
         const number = numberOf(params);
-        if (category) await requireCategory(core, category);
+        if (category) await requireCategory(core, actor, category);
         await core.db.transaction((tx) => {
           setStopped(tx, number, stopped, { via: 'api', actor, evidence }, category);
           audit(tx, { actor, action: `opt-outs.${method.toLowerCase()}`, subject: number, after: { category } });
@@ -193,8 +203,8 @@ export const subscriptionRoutes = [
     summary: 'List every subscription, opt-out and their undoing, newest first',
     query: listQuery,
     reply: pageSchema(consentSchema),
-    async handle({ core, query }) {
-      const found = await searchConsents(core.slowDb, filterOf(query), query.limit + 1);
+    async handle({ core, client, query }) {
+      const found = await searchConsents(core.slowDb, filterOf(core, client, query), query.limit + 1);
       const items = found.map((one) => ({
         ...one,
         at: core.zone.format(one.at),

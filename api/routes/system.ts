@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TEMPORAL_UI_PATH } from '../../core/runtime/settings';
 import { readSettingsVersion } from '../../core/store/settings';
 import { readTotals } from '../../core/store/tallies';
 import { route } from '../route';
@@ -28,7 +29,11 @@ export const systemRoutes = [
     async handle({ core }) {
       const { address, namespace, uiUrl } = core.settings.temporal;
       const { unstarted } = await readTotals(core.db);
-      return { temporal: { address, namespace, ui: uiUrl }, workflowBacklog: unstarted, timeZone: core.zone.name };
+      return {
+        temporal: { address, namespace, ui: uiUrl && TEMPORAL_UI_PATH },
+        workflowBacklog: unstarted,
+        timeZone: core.zone.name,
+      };
     },
   }),
 ];

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { TEMPORAL_UI_PATH } from '../../core/runtime/settings';
 import { draftDirectory, publish } from '../files';
 import { poll, spawnYielding, STAGE, type ChildSpec } from '../processes/child';
 import { LOOPBACK, reserveFreePort } from '../processes/ports';
@@ -44,7 +45,7 @@ interface Server {
 /** Asked through the UI, which proves both it and the server, and spares us loading a gRPC client. */
 async function serves({ uiPort, namespace }: Server): Promise<boolean> {
   try {
-    const url = `http://${LOOPBACK}:${uiPort}/api/v1/namespaces/${encodeURIComponent(namespace)}`;
+    const url = `http://${LOOPBACK}:${uiPort}${TEMPORAL_UI_PATH}/api/v1/namespaces/${encodeURIComponent(namespace)}`;
     const reply = await fetch(url, { signal: AbortSignal.timeout(2000) });
     await reply.arrayBuffer();
     return reply.ok;
@@ -58,6 +59,7 @@ function childSpec(server: Server): ChildSpec {
   const args = [
     ['server', 'start-dev'],
     ['--ip', LOOPBACK, '--port', String(port), '--ui-port', String(uiPort)],
+    ['--ui-public-path', TEMPORAL_UI_PATH],
     ['--namespace', namespace],
     ['--log-level', 'error'],
     ['--db-filename', 'temporal.db'],
@@ -93,7 +95,7 @@ export async function prepareTemporal(supervisor: Supervisor, namespace = 'defau
   const uiPort = await reserveFreePort(USUAL_UI_PORT);
   return {
     address: `${LOOPBACK}:${port}`,
-    uiUrl: `http://${LOOPBACK}:${uiPort}`,
+    uiUrl: `http://${LOOPBACK}:${uiPort}${TEMPORAL_UI_PATH}`,
     async start(): Promise<void> {
       const { dataDir, signal } = supervisor;
       const program = await provideTemporal(signal);

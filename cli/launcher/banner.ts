@@ -1,3 +1,4 @@
+import { TEMPORAL_UI_PATH } from '../../core/runtime/settings';
 import type { RunningPlatform } from './data-dir';
 
 function table(rows: Record<string, string | undefined>): string {
@@ -6,22 +7,30 @@ function table(rows: Record<string, string | undefined>): string {
     .join('\n');
 }
 
+const temporalUi = ({ url, temporal }: RunningPlatform): string | undefined =>
+  temporal.uiUrl && `${url}${TEMPORAL_UI_PATH}/`;
+
 /** The key to real traffic is not printed, since this output often ends up in a log. */
-export function liveBanner({ url, keyFile, temporal }: RunningPlatform, dataDir: string): string {
+export function liveBanner(running: RunningPlatform, dataDir: string, firstLink?: string): string {
+  const { url, keyFile } = running;
+  const welcome = firstLink
+    ? `\nTo become the first administrator, open this within an hour. It works once:\n\n  ${url}${firstLink}\n`
+    : '';
   const key = `in ${keyFile ?? 'POSTRIDER_ADMIN_KEY'}`;
   return `
 Postrider is ready.
 
-${table({ API: url, Key: key, 'Temporal UI': temporal.uiUrl, Data: dataDir })}
-
+${table({ Console: url, API: url, Key: key, 'Temporal UI': temporalUi(running), Data: dataDir })}
+${welcome}
 Ctrl-C stops everything.`;
 }
 
-export function demoBanner({ url, temporal }: RunningPlatform, dataDir: string, key: string, message: object): string {
+export function demoBanner(running: RunningPlatform, dataDir: string, key: string, message: object, link = ''): string {
+  const { url } = running;
   return `
 Postrider is ready. This is the demo: its carriers are simulated, and nothing reaches a real handset.
 
-${table({ API: url, Key: key, 'Temporal UI': temporal.uiUrl, Data: dataDir })}
+${table({ Console: url + link, API: url, Key: key, 'Temporal UI': temporalUi(running), Data: dataDir })}
 
 Send a message:
 

@@ -1,6 +1,7 @@
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { demoPath } from '../../core/runtime/secrets';
 import { ApiClient } from '../client';
 import { startPostgres } from '../embedded/postgres';
 import { prepareTemporal, type EmbeddedTemporal } from '../embedded/temporal';
@@ -54,7 +55,7 @@ function apiUrl(host: string, port: number): string {
 /** An API key or TLS setting that is meant for another server would lock the roles out of the embedded one. */
 function pointAt({ address, uiUrl }: EmbeddedTemporal, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !/^TEMPORAL_(TLS|API_KEY)/.test(name));
-  return { ...Object.fromEntries(kept), TEMPORAL_ADDRESS: address, TEMPORAL_UI_URL: uiUrl };
+  return { ...Object.fromEntries(kept), TEMPORAL_ADDRESS: address, POSTRIDER_TEMPORAL_UI: uiUrl };
 }
 
 /** Starts everything, each part as soon as what it needs is there. Returns the banner. */
@@ -70,6 +71,7 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
     : await prepareTemporal(supervisor, given.TEMPORAL_NAMESPACE || undefined);
   const env = {
     ...(temporal ? pointAt(temporal, given) : given),
+    POSTRIDER_LAUNCHER: options.demo ? 'demo' : 'live',
     POSTRIDER_HOST: host,
     POSTRIDER_PORT: String(port),
     POSTRIDER_ADMIN_KEY: key,
@@ -99,15 +101,19 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
     await Promise.all(specs.map((spec) => supervisor.start(spec)));
   };
   await Promise.all([temporal?.start(), startRoles()]);
+  const api = new ApiClient(running.url, key);
   if (carriers) {
-    const api = new ApiClient(running.url, key);
     await configureDemo(api, carriers, supervisor.signal);
     await configureDemoKeywords(api, await configureDemoPipeline(api, running.databaseUrl));
   }
 
+  const { link } = options.demo
+    ? { link: demoPath(settings.secret) }
+    : await api.call<{ link?: string }>('POST', '/v1/first-link');
+
   running.ready = true;
   record();
-  return options.demo ? demoBanner(running, dataDir, key, TRIAL_MESSAGE) : liveBanner(running, dataDir);
+  return options.demo ? demoBanner(running, dataDir, key, TRIAL_MESSAGE, link) : liveBanner(running, dataDir, link);
 }
 
 /** The demo's workers would take real work from a shared Temporal, and its carrier real messages from a database. */

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { blockSchema } from './addresses';
 import { SECOND_MS } from './duration';
-import { nameSchema, textSchema } from './names';
+import { foldName, nameSchema, textSchema } from './names';
 import { Refusal } from './refusal';
 import type { Rules } from './rules';
 import type { Zone } from './zone';
@@ -17,6 +17,12 @@ export const clientSchema = z.strictObject({
     .describe('The IP addresses or blocks that it may call from; any when left out'),
   ratePerSecond: z.number().min(0.001).max(1e6).optional().describe('New messages, on average'),
   dailyQuota: z.int().min(0).max(1e9).optional().describe("New messages a day, in the platform's time zone"),
+  subscriptions: z
+    .boolean()
+    .optional()
+    .describe(
+      'It may subscribe numbers to its categories and bind them to any account, whose data they can then ask for',
+    ),
   description: textSchema(500).optional(),
 });
 export type Client = z.output<typeof clientSchema>;
@@ -24,7 +30,7 @@ export type Client = z.output<typeof clientSchema>;
 /** The platform itself acts under these names. */
 const RESERVED = ['admin', 'system', 'temporal'];
 
-export const isReserved = (name: string): boolean => RESERVED.includes(name.normalize('NFKC').toLowerCase());
+export const isReserved = (name: string): boolean => RESERVED.includes(foldName(name));
 export const RESERVED_ERROR = `must not be one of: ${RESERVED.join(', ')}`;
 
 /** Whoever is not a client, such as an administrator, may use any category. */
@@ -44,7 +50,7 @@ export const hasLimits = (client: Client | undefined): client is Client =>
 /** A refusal that time will lift. */
 export class OverLimit extends Refusal {
   constructor(
-    code: 'rate_limited' | 'quota_exceeded',
+    code: 'rate_limited' | 'quota_exceeded' | 'too_many_attempts',
     detail: string,
     readonly waitMs: number,
   ) {

@@ -5,6 +5,9 @@ export const nameSchema = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u, 'must be 1 to 64 letters, digits, dots, dashes or underscores');
 
+/** Names that differ only in case or width are taken for the same. */
+export const foldName = (name: string): string => name.normalize('NFKC').toLowerCase();
+
 /** Most urgent first. */
 export const PRIORITIES = ['high', 'medium', 'low'] as const;
 export type Priority = (typeof PRIORITIES)[number];

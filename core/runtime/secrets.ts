@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, hash, hkdfSync, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, hash, hkdfSync, randomBytes } from 'node:crypto';
 
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
@@ -7,6 +7,15 @@ const TAG_BYTES = 16;
 export const hashKey = (key: string): string => hash('sha256', key, 'base64url');
 
 export const newKey = (): string => `prk_${randomBytes(24).toString('base64url')}`;
+
+export const newToken = (): string => randomBytes(32).toString('base64url');
+
+/** The same in every process of one platform, and tells nothing of the secret. */
+export const deriveToken = (secret: string, purpose: string): string =>
+  createHmac('sha256', secret).update(purpose).digest('hex').slice(0, 32);
+
+/** The address that signs a browser in to the demo. */
+export const demoPath = (secret: string): string => `/demo/${deriveToken(secret, 'demo')}`;
 
 export const newWebhookSecret = (): string => `whsec_${randomBytes(32).toString('base64')}`;
 

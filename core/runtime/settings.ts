@@ -7,8 +7,11 @@ export interface TemporalSettings {
   namespace: string;
   apiKey?: string;
   tls?: { serverRootCACertificate?: Buffer; clientCertPair?: { crt: Buffer; key: Buffer } };
+  /** Where the API finds Temporal's UI, which must be served under TEMPORAL_UI_PATH. */
   uiUrl?: string;
 }
+
+export const TEMPORAL_UI_PATH = '/temporal';
 
 /** What a process is told at its start. Everything else lives in the database. */
 export interface Settings {
@@ -17,6 +20,8 @@ export interface Settings {
   /** Encrypts carrier passwords at rest. Every process of one platform needs the same one. */
   secret: string;
   adminKey?: string;
+  /** Set when `postrider up` runs the process, with or without the demo. */
+  launcher?: 'live' | 'demo';
   timeZone: string;
   host: string;
   port: number;
@@ -42,7 +47,8 @@ const environmentSchema = z
     TEMPORAL_TLS_CA: z.string().optional(),
     TEMPORAL_TLS_CERT: z.string().optional(),
     TEMPORAL_TLS_KEY: z.string().optional(),
-    TEMPORAL_UI_URL: z.url().optional(),
+    POSTRIDER_TEMPORAL_UI: z.url({ protocol: /^https?$/ }).optional(),
+    POSTRIDER_LAUNCHER: z.enum(['live', 'demo']).optional(),
     POSTRIDER_SECRET: longEnough,
     POSTRIDER_ADMIN_KEY: longEnough.optional(),
     POSTRIDER_TIME_ZONE: z
@@ -80,10 +86,11 @@ export function readSettings(environment: NodeJS.ProcessEnv = process.env): Sett
       namespace: env.TEMPORAL_NAMESPACE,
       apiKey: env.TEMPORAL_API_KEY,
       tls: temporalTls(env),
-      uiUrl: env.TEMPORAL_UI_URL,
+      uiUrl: env.POSTRIDER_TEMPORAL_UI,
     },
     secret: env.POSTRIDER_SECRET,
     adminKey: env.POSTRIDER_ADMIN_KEY,
+    launcher: env.POSTRIDER_LAUNCHER,
     timeZone: env.POSTRIDER_TIME_ZONE,
     host: env.POSTRIDER_HOST,
     port: env.POSTRIDER_PORT,

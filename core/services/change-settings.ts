@@ -88,10 +88,10 @@ function shortensReceiptTimeout({ kind, before, after }: Edit): boolean {
 
 /** Makes the edits that `plan` returns, in one transaction, and has waiting messages follow them. */
 async function edit(core: Core, actor: string, plan: (stored: StoredSettings) => Edit[]): Promise<Edit[]> {
-  const edits = await changeSettings(core, (tx, stored) => {
+  const edits = await changeSettings(core, async (tx, stored) => {
     const planned = plan(stored);
     for (const one of planned) write(core, tx, actor, one);
-    for (const one of planned) followClientEdit(tx, core.vault, stored, one);
+    for (const one of planned) await followClientEdit(tx, core.vault, one);
     if (planned.some(({ kind }) => kind === 'prefixes')) noteCarrierChange(tx, null);
     return planned;
   });

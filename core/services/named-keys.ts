@@ -3,10 +3,12 @@ import { isReserved, RESERVED_ERROR } from '../domain/client';
 import { isId, newId } from '../domain/message-id';
 import { Refusal } from '../domain/refusal';
 import { hashKey, newKey } from '../runtime/secrets';
+import { claimName } from '../store/actors';
 import { deleteKey } from '../store/api-keys';
 import { audit } from '../store/audit';
 import { deleteClientKey, insertClientKey, type ClientKey } from '../store/clients';
 import { replaceKey } from '../store/settings';
+import { deleteLinksMadeBy } from '../store/users';
 import { changeSettings, noSuchSetting } from './change-settings';
 import type { Core } from './core';
 
@@ -21,8 +23,8 @@ function refuseReserved(name: string): void {
 export async function issueKey(core: Core, actor: string, name: string): Promise<string> {
   refuseReserved(name);
   const key = newKey();
-  await changeSettings(core, (tx, { settings }) => {
-    if (settings.clients.has(name)) throw Refusal.of('name', 'belongs to a client', 'name_taken');
+  await changeSettings(core, async (tx) => {
+    await claimName(tx, name, 'key', actor);
     replaceKey(tx, name, hashKey(key));
     audit(tx, { actor, action: 'keys.put', subject: name });
   });
@@ -33,6 +35,7 @@ export async function revokeKey(core: Core, actor: string, name: string): Promis
   refuseReserved(name);
   await changeSettings(core, async (tx) => {
     if (!(await deleteKey(tx, name))) throw new Refusal('not_found', `There is no key named "${name}"`);
+    deleteLinksMadeBy(tx, name);
     audit(tx, { actor, action: 'keys.delete', subject: name });
   });
 }

@@ -1,8 +1,11 @@
 import type { Queryable } from './database';
 import { toMs } from './sql';
 
-export function readKeys(db: Queryable): Promise<{ name: string; createdAt: number }[]> {
-  return db.query(`SELECT client AS name, ${toMs('created_at')} AS "createdAt" FROM api_keys ORDER BY client`);
+export function readKeys(db: Queryable): Promise<{ name: string; createdAt: number; madeBy: string[] }[]> {
+  return db.query(
+    `SELECT client AS name, ${toMs('created_at')} AS "createdAt", coalesce(makers, '{}') AS "madeBy"
+    FROM api_keys LEFT JOIN actors ON name = client ORDER BY client`,
+  );
 }
 
 /** False if the client had none. */

@@ -1,6 +1,6 @@
 import type { Period } from '../domain/message-filter';
 import { Conditions } from './conditions';
-import type { Queryable, Transaction } from './database';
+import type { Database, Queryable, Transaction } from './database';
 import { fromMs, toMs } from './sql';
 
 export interface AuditEntry {
@@ -24,6 +24,10 @@ export function audit(tx: Transaction, { actor, action, subject, before, after }
     toJson(after),
   ]);
 }
+
+/** For what has no transaction of its own, such as a read. */
+export const auditAlone = (db: Database, entry: AuditEntry): Promise<void> =>
+  db.transaction((tx) => Promise.resolve(audit(tx, entry)));
 
 export interface AuditFilter extends Period {
   actor?: string;

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { postrider } from '../cli/helpers';
 import { tempDir } from '../support/platform';
 import { startScenario, type Scenario, type TestChannel } from '../support/scenario';
+import { addColleagueKey } from '../support/users';
 
 const SAMPLE = path.join(__dirname, '../../examples/bills.csv');
 const dir = tempDir();
@@ -50,7 +51,7 @@ test('send follows the campaign to its end, and report writes its rows', async (
 
 test('a campaign waits for a second person, and can be paused, resumed and canceled', async () => {
   const guarded = await scenario.addCategory({ approvalAbove: 10 });
-  const { key } = await scenario.platform.call('PUT', '/v1/keys/second');
+  const key = await addColleagueKey(scenario.platform, 'second');
   const { code, stdout } = await send('--yes', '--json', '-c', guarded, '--rate', '0.01');
   const { id, waitingFor } = JSON.parse(stdout);
   expect([code, waitingFor]).toEqual([5, 'approval']);

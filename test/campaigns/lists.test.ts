@@ -1,5 +1,6 @@
 import { startScenario, type Scenario, type TestChannel } from '../support/scenario';
 import { until } from '../support/until';
+import { addColleagueKey } from '../support/users';
 import { csv, draft } from './helpers';
 
 let scenario: Scenario;
@@ -141,7 +142,7 @@ test.concurrent('a new text is checked against the stored rows, or changes nothi
 test.concurrent('a test goes first, and a large campaign needs a second person for what it now holds', async () => {
   const { platform } = scenario;
   const guarded = await scenario.addCategory({ approvalAbove: 1, requireTemplate: true, repeatWindow: '1h' });
-  const { key } = await platform.call('PUT', '/v1/keys/second');
+  const key = await addColleagueKey(platform, 'second');
   await platform.call('PUT', '/v1/templates/outage', { text: 'No power', signature: 'Grid' });
   await expect(draft(scenario, { category: guarded, template: 'outage' })).rejects.toThrow('template_not_approved');
   await platform.call('POST', '/v1/templates/outage/approve');

@@ -11,7 +11,8 @@ test('the printed curl line delivers, and its workflow shows in the Temporal UI'
   const demo = await make.platform({ demo: true });
   const banner = await until('the banner', () => demo.log().includes('Ctrl-C') && demo.log());
   const { uiUrl } = demo.running().temporal;
-  for (const fact of ['carriers are simulated', demo.url, demo.key, uiUrl]) expect(banner).toContain(fact);
+  for (const fact of ['carriers are simulated', demo.url, demo.key, `${demo.url}/temporal/`])
+    expect(banner).toContain(fact);
 
   const [curl] = /curl .* -d .*/.exec(banner)!;
   const { id } = JSON.parse(execSync(curl, { encoding: 'utf8', stdio: 'pipe' }));

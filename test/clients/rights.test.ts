@@ -67,8 +67,8 @@ test("no route shows or changes another client's things", async () => {
       return { path, status: reply.status, body: reply.body };
     };
     if (open) {
-      expect(path).toMatch(/^\/(readyz|openapi\.json|soap|docs)/);
-    } else if (!scope) {
+      expect(path).toMatch(/^\/(readyz|openapi\.json|soap|docs|demo|v1\/session)/);
+    } else if (!scope || scope === 'subscriptions') {
       expect(await ask(message.id)).toMatchObject({ path, status: 403, body: { code: 'forbidden' } });
     } else if (path.includes('{')) {
       const reply = await ask(scope === 'message' ? message.id : campaign.id);

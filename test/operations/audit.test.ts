@@ -65,7 +65,7 @@ describe('a named key', () => {
     expect(await entries('actor=李明')).toMatchObject([{ action: 'holds.put', subject: 'storm' }]);
     expect((await s.platform.call('GET', '/v1/messages?client=李明')).items).toMatchObject([{ id }]);
     const list = await s.platform.call('GET', '/v1/keys');
-    expect(list.items).toContainEqual({ name: '李明', createdAt: expect.any(String) });
+    expect(list.items).toContainEqual({ name: '李明', createdAt: expect.any(String), madeBy: ['admin'] });
     const kept = [list, await s.sql('SELECT * FROM api_keys'), await entries('limit=1000'), s.platform.log()];
     expect(JSON.stringify(kept)).not.toContain(key);
   });

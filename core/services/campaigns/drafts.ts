@@ -25,6 +25,7 @@ import {
   takeCampaign,
   wrongState,
 } from './record';
+import { requireSecondPerson } from './second-person';
 
 /** The template that a campaign names, if it names one. Refuses words that the category may not send. */
 export function checkWording(
@@ -116,9 +117,7 @@ export async function approveDraft(core: Core, actor: string, id: string, revisi
     const campaign = await takeCampaign(tx, id);
     requireDraft(campaign);
     requireRecipients(campaign);
-    if (campaign.authors.includes(actor)) {
-      throw new Refusal('second_person_required', 'Whoever made or changed a campaign cannot approve it');
-    }
+    await requireSecondPerson(tx, campaign, actor);
     if (revision !== undefined && revision !== campaign.revision) throw overtaken();
     changeCampaign(tx, { actor, action: 'approve' }, campaign, { approvedBy: actor, revision: campaign.revision });
   });
