@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { TEMPORAL_UI_PATH } from '../../core/runtime/settings';
 import { draftDirectory, publish } from '../files';
-import { poll, spawnYielding, STAGE, type ChildSpec } from '../processes/child';
+import { poll, spawnApart, spawnYielding, STAGE, type ChildSpec } from '../processes/child';
 import { LOOPBACK, reserveFreePort } from '../processes/ports';
 import type { Supervisor } from '../processes/supervisor';
 import { serverEnvironment } from './programs';
@@ -21,8 +21,8 @@ const DYNAMIC_CONFIG = {
   'frontend.enableServerVersionCheck': false,
 };
 
-/** The first two make a commit one synced write. A negative cache size is in KiB. */
-const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL', 'temp_store=MEMORY', 'cache_size=-65536'];
+/** With a write-ahead log, a commit is one synced write. A negative cache size is in KiB. */
+const PRAGMAS = ['journal_mode=WAL', 'temp_store=MEMORY', 'cache_size=-65536'];
 
 /** Go's default collects garbage whenever the heap doubles, which a small heap does all the time. */
 const GO_RUNTIME = { GOGC: '400', GOMEMLIMIT: '1GiB' };
@@ -40,6 +40,8 @@ interface Server {
   uiPort: number;
   namespace: string;
   output: ServerLog;
+  /** For a server that several platforms share in a test run: it neither syncs its writes nor yields the processor. */
+  disposable: boolean;
 }
 
 /** Asked through the UI, which proves both it and the server, and spares us loading a gRPC client. */
@@ -55,7 +57,8 @@ async function serves({ uiPort, namespace }: Server): Promise<boolean> {
 }
 
 function childSpec(server: Server): ChildSpec {
-  const { program, dir, port, uiPort, namespace, output } = server;
+  const { program, dir, port, uiPort, namespace, output, disposable } = server;
+  const spawn = disposable ? spawnApart : spawnYielding;
   const args = [
     ['server', 'start-dev'],
     ['--ip', LOOPBACK, '--port', String(port), '--ui-port', String(uiPort)],
@@ -63,6 +66,7 @@ function childSpec(server: Server): ChildSpec {
     ['--namespace', namespace],
     ['--log-level', 'error'],
     ['--db-filename', 'temporal.db'],
+    ['--sqlite-pragma', `synchronous=${disposable ? 'OFF' : 'FULL'}`],
     ...PRAGMAS.map((pragma) => ['--sqlite-pragma', pragma]),
     ...Object.entries(DYNAMIC_CONFIG).map(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ].flat();
@@ -70,7 +74,7 @@ function childSpec(server: Server): ChildSpec {
   return {
     name: 'temporal',
     stage: STAGE.server,
-    launch: () => output.lend((fd) => spawnYielding(program, args, { cwd: dir, env, stdio: ['ignore', fd, fd] })),
+    launch: () => output.lend((fd) => spawn(program, args, { cwd: dir, env, stdio: ['ignore', fd, fd] })),
     ready: (_, ended) => poll(() => serves(server), ended),
     lastWords: () => output.lastWords(),
   };
@@ -90,7 +94,11 @@ async function createDatabase(supervisor: Supervisor, server: Server): Promise<v
 }
 
 /** Settles the addresses at once, so that the roles can start without waiting for the server. */
-export async function prepareTemporal(supervisor: Supervisor, namespace = 'default'): Promise<EmbeddedTemporal> {
+export async function prepareTemporal(
+  supervisor: Supervisor,
+  namespace = 'default',
+  { disposable = false } = {},
+): Promise<EmbeddedTemporal> {
   const port = await reserveFreePort(USUAL_PORT);
   const uiPort = await reserveFreePort(USUAL_UI_PORT);
   return {
@@ -100,7 +108,7 @@ export async function prepareTemporal(supervisor: Supervisor, namespace = 'defau
       const { dataDir, signal } = supervisor;
       const program = await provideTemporal(signal);
       const dir = path.join(dataDir, 'temporal');
-      const server = { program, dir, port, uiPort, namespace, output: new ServerLog(dataDir, 'temporal') };
+      const server = { program, dir, port, uiPort, namespace, disposable, output: new ServerLog(dataDir, 'temporal') };
       if (!fs.existsSync(dir)) await createDatabase(supervisor, server);
       await supervisor.start(childSpec(server));
     },

@@ -15,10 +15,12 @@ export default async function globalSetup() {
     rmSync(dataDir, { recursive: true, force: true });
   };
   try {
-    const temporal = await prepareTemporal(supervisor);
+    const temporal = await prepareTemporal(supervisor, 'default', { disposable: true });
     const [postgres] = await Promise.all([startPostgres(supervisor), temporal.start()]);
     process.env.TEST_DATABASE_URL = postgres.url;
     process.env.TEST_TEMPORAL_ADDRESS = temporal.address;
+    process.env.TEST_TEMPORAL_UI_URL = temporal.uiUrl;
+    process.env.TEST_CODE_CACHE = mkdtempSync(path.join(dataDir, 'code-'));
   } catch (error) {
     await globalThis.stopTestServers();
     throw error;

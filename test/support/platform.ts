@@ -16,7 +16,9 @@ type ChildName = Role | 'postgres' | 'temporal';
 /** Our environment, less any settings of the developer's own platform. */
 export function cleanEnv(env: Env = {}) {
   const isOurs = (name: string) => /^(POSTRIDER_(?!CACHE_DIR)|TEMPORAL_|DATABASE_URL)/.test(name);
-  return { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOurs(name))), ...env };
+  const kept = Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOurs(name)));
+  const preload = `--require ${JSON.stringify(path.join(__dirname, 'code-cache.js'))}`;
+  return { ...kept, NODE_OPTIONS: `${kept.NODE_OPTIONS ?? ''} ${preload}`, ...env };
 }
 
 export const tempDir = () => mkdtempSync(path.join(os.tmpdir(), 'postrider-'));

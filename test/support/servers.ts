@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { Connection } from '@temporalio/client';
 import { Client } from 'pg';
 import { until } from './until';
 
@@ -36,13 +35,17 @@ export async function freshDatabase(): Promise<string> {
 /** The name of a new namespace on the shared server, which is at `temporalAddress()`. */
 export async function freshNamespace(): Promise<string> {
   const namespace = freshName();
-  const connection = await Connection.connect({ address: temporalAddress() });
-  try {
-    const service = connection.workflowService;
-    await service.registerNamespace({ namespace, workflowExecutionRetentionPeriod: { seconds: 86_400 } });
-    await until('the namespace to be usable', () => service.countWorkflowExecutions({ namespace }));
-  } finally {
-    await connection.close();
-  }
+  // As the UI's pages do it, which spares each test file the loading of a gRPC client.
+  const url = `${fromSetUp('TEST_TEMPORAL_UI_URL')}/api/v1/namespaces`;
+  const page = await fetch(`${url}/default`);
+  await page.arrayBuffer();
+  const token = /_csrf=([^;]*)/.exec(page.headers.get('set-cookie')!)![1];
+  const reply = await fetch(url, {
+    method: 'POST',
+    headers: { cookie: `_csrf=${token}`, 'x-csrf-token': token },
+    body: JSON.stringify({ namespace, workflowExecutionRetentionPeriod: '86400s' }),
+  });
+  if (!reply.ok) throw new Error(`Temporal refused a namespace: ${await reply.text()}`);
+  await until('the namespace to be usable', async () => (await fetch(`${url}/${namespace}/workflow-count`)).ok);
   return namespace;
 }
