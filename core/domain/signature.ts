@@ -5,5 +5,3 @@ export const signatureSchema = z
   .string()
   .overwrite((written) => written.trim().replace(/^【(.*)】$/, '$1'))
   .regex(/^[^【】${}\p{C}]{2,32}$/u, 'must be 2 to 32 characters, such as "国网电力"');
-
-export const bracketed = (signature: string | null | undefined): string => (signature ? `【${signature}】` : '');

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { textSchema } from './names';
 import { Refusal } from './refusal';
-import { bracketed, signatureSchema } from './signature';
-import { MAX_TEXT_LENGTH } from './text';
+import { signatureSchema } from './signature';
+import { bracketed, MAX_TEXT_LENGTH } from './text';
 
 export const TEMPLATE_STATES = ['draft', 'approved', 'retired'] as const;
 export const MAX_VERSIONS = 200;

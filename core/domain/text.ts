@@ -1,9 +1,10 @@
 // Turns text into the parts that a carrier takes, and bytes back into text.
 import iconv from 'iconv-lite';
-import { bracketed } from './signature';
 import type { Encoding } from './wire';
 
 export const MAX_TEXT_LENGTH = 2000;
+
+export const bracketed = (signature: string | null | undefined): string => (signature ? `【${signature}】` : '');
 
 /** What a channel sends text in, when the text allows. */
 export type Alphabet = Encoding;
