@@ -1,13 +1,21 @@
+const swc = {
+  jsc: { target: 'es2023', parser: { syntax: 'typescript' } },
+  // Half a second to load for each file, and most never call it.
+  module: { lazy: ['@temporalio/client'] },
+};
+
 const common = {
   testEnvironment: 'node',
   roots: ['<rootDir>/test'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }] },
+  transform: { '\\.ts$': ['@swc/jest', swc] },
 };
 
 const NEEDS_NO_SERVERS = ['domain', 'carriers', 'runtime'].map((folder) => `<rootDir>/test/${folder}/`);
 
 module.exports = {
-  maxWorkers: 2,
+  // Tests wait for a good part of their time, so three keep two cores busy. More only make Temporal's timers late.
+  maxWorkers: 3,
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   testTimeout: 180_000,
   // Jest runs a project's global set-up only when one of its tests is chosen.
   projects: [

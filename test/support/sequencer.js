@@ -1,0 +1,19 @@
+const { default: Sequencer } = require('@jest/test-sequencer');
+
+/** Files that kill and restart things take longest. Those that need no servers are short, and fill the last gaps. */
+const RANKS = [
+  /test\/(faults\/|cli\/(recovery|up|demo))/,
+  /crash|takeover|test\/(console|routing)\/|alerts|running|behaviour/,
+  /test\/(?!domain|carriers|runtime)[^/]+\/[^/]+$/,
+  /./,
+];
+
+const rank = ({ path }) => RANKS.findIndex((pattern) => pattern.test(path));
+
+/** Longest first, so that no worker is left alone with a long file. Without timings Jest would go by file size. */
+module.exports = class extends Sequencer {
+  sort(tests) {
+    const sorted = super.sort(tests);
+    return sorted.every(({ duration }) => duration) ? sorted : sorted.sort((a, b) => rank(a) - rank(b));
+  }
+};
