@@ -1,9 +1,9 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
-/** Files that kill and restart things take longest. Those that need no servers are short, and fill the last gaps. */
+/** Files that kill things or drive a browser take longest. Those that need no servers fill the last gaps. */
 const RANKS = [
-  /test\/(faults\/|cli\/(recovery|up|demo))/,
-  /crash|takeover|test\/(console|routing)\/|alerts|running|behaviour/,
+  /test\/(faults\/|console\/|cli\/(recovery|up|demo))/,
+  /crash|takeover|test\/routing\/|alerts|running|behaviour/,
   /test\/(?!domain|carriers|runtime)[^/]+\/[^/]+$/,
   /./,
 ];
