@@ -120,10 +120,11 @@ export async function claimFrom(
     if (claimed.length > 0 && claimed.length + parts.length > room) break;
     if (capKey && message.progress.attempts.length === 0) sentLately.set(capKey, (sentLately.get(capKey) ?? 0) + 1);
     if (!attempt) {
-      attempt = beginAttempt(message, { channel, account, epoch, encoding }, parts.length);
-      if (parts.length > 1) attempt.reference = claimant.nextReference();
-      if (parts.length > 1 && signature) attempt.signature = signature;
-      if (parts.length > 1 && settings.receiptPerMessage) attempt.oneReceipt = true;
+      const start: Parameters<typeof beginAttempt>[1] = { channel, account, epoch, encoding };
+      if (parts.length > 1) start.reference = claimant.nextReference();
+      if (parts.length > 1 && signature) start.signature = signature;
+      if (parts.length > 1 && settings.receiptPerMessage) start.oneReceipt = true;
+      attempt = beginAttempt(message, start, parts.length);
     }
     const { reference } = attempt;
     for (const claim of claimParts(message, attempt, epoch, room, now)) {
@@ -134,6 +135,7 @@ export async function claimFrom(
         concat: reference === undefined ? undefined : { reference, total: parts.length, number: claim.part + 1 },
         priority: category.priority,
         validityMs: validityMs(message, category, now),
+        epoch,
       };
       claimed.push({ claim, submit });
     }

@@ -45,7 +45,7 @@ export class Connection {
   }
 
   write(part: ClaimedPart, writeBy: number): void {
-    this.line.submit({ ...part.submit, epoch: part.claim.epoch }, writeBy, (result) => this.answer(part, result));
+    this.line.submit(part.submit, writeBy, (result) => this.answer(part, result));
   }
 
   answer({ claim, submit }: ClaimedPart, result: SubmitResult): void {

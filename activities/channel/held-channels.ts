@@ -5,7 +5,7 @@ import { takeChannel } from '../../core/store/channel-states';
 import { Recorder } from './recorder';
 import { ChannelRunner } from './runner';
 
-const LONGEST_GAP_MS = 20;
+const LONGEST_GAP_MS = 40;
 const CLOSE_PATIENCE_MS = 8000;
 
 /** The channels that one gateway holds. They outlive the activities that asked for them, and need no Temporal. */
@@ -14,7 +14,7 @@ export class HeldChannels {
   readonly #taking = new Map<string, Promise<ChannelRunner | undefined>>();
   readonly #recorder: Recorder;
   readonly #dispatching: Loop;
-  /** Between the dispatcher's rounds: a millisecond for each attempt lately assigned, so a lone message never waits. */
+  /** Between the dispatcher's rounds. It grows with what was lately assigned, so a lone message never waits. */
   #gapMs = 0;
   #closing = false;
 
@@ -24,7 +24,7 @@ export class HeldChannels {
     this.#dispatching = new Loop('dispatching', { everyMs: 100, gapMs: () => this.#gapMs }, async () => {
       if (this.#runners.size === 0) return false;
       const { waiting, more, assigned } = await dispatcher.round();
-      this.#gapMs = Math.min(LONGEST_GAP_MS, Math.max(assigned, this.#gapMs / 2));
+      this.#gapMs = Math.min(LONGEST_GAP_MS, Math.max(2.5 * Math.sqrt(assigned), this.#gapMs / 2));
       for (const [name, runner] of this.#runners) runner.setBacklog(waiting.get(name) ?? 0);
       return more;
     });

@@ -11,7 +11,7 @@ import { Answerer } from '../../core/services/inbound/answerer';
 import { receiveParts } from '../../core/services/inbound/receive';
 import { applyReceipts, findCandidates, matchStored } from '../../core/services/match-receipts';
 import { addAcceptedParts } from '../../core/store/accepted-parts';
-import { DatabaseUnavailable } from '../../core/store/database';
+import { DatabaseUnavailable, type Transaction } from '../../core/store/database';
 import type { MessageChanges } from '../../core/store/message-changes';
 import { readDueUnmatched, storeUnmatched } from '../../core/store/unmatched-receipts';
 import { LateAnswers, type Answer } from './late-answers';
@@ -34,6 +34,23 @@ interface Recorded {
   unmatched: number;
 }
 
+function addIds(tx: Transaction, answers: Answer[]): void {
+  const accepted: Parameters<typeof addAcceptedParts>[1] = [];
+  for (const { claim, result, channel, account, to } of answers) {
+    const { messageId, attempt, part, at } = claim;
+    if (result.kind === 'accepted')
+      accepted.push({ messageId, attempt, part, at, channel, account, to, key: idKey(result.id) });
+  }
+  addAcceptedParts(tx, accepted);
+}
+
+/** False if the answer's message is not among the locked. */
+function copyAnswer(changes: MessageChanges, { claim, result }: Answer): boolean {
+  const message = changes.get(claim.messageId);
+  if (message) recordResult(message, claim, result, changes.now);
+  return message !== undefined;
+}
+
 /** `overdue` are messages whose late answers are to be copied now, receipt or not. */
 async function recordAll(
   changes: MessageChanges,
@@ -41,45 +58,26 @@ async function recordAll(
   late: LateAnswers,
   overdue: string[],
 ): Promise<Recorded> {
-  const { tx, now } = changes;
-  const answers: Answer[] = [];
-  const receipts: HeardReceipt[] = [];
-  const accepted: Parameters<typeof addAcceptedParts>[1] = [];
-  for (const event of events) {
-    if (event.receipt) receipts.push(event.receipt);
-    if (!event.answer) continue;
-    answers.push(event.answer);
-    const { claim, result, channel, account, to } = event.answer;
-    const { messageId, attempt, part, at } = claim;
-    if (result.kind === 'accepted')
-      accepted.push({ messageId, attempt, part, at, channel, account, to, key: idKey(result.id) });
-  }
+  const answers = events.map(({ answer }) => answer).filter((answer) => answer !== undefined);
+  const receipts = events.map(({ receipt }) => receipt).filter((receipt) => receipt !== undefined);
 
   // Ids go in first, so that a receipt finds a response from the same group.
-  addAcceptedParts(tx, accepted);
+  addIds(changes.tx, answers);
   const candidates = await findCandidates(changes, receipts);
   const atOnce = events.length < BURST ? answers : answers.filter(({ result }) => result.kind !== 'accepted');
-  const locked = await changes.lock([
-    ...overdue,
-    ...atOnce.map(({ claim }) => claim.messageId),
-    ...candidates.flat().map(({ messageId }) => messageId),
-  ]);
-  for (const message of locked) {
-    for (const { claim, result } of late.of(message.id)) recordResult(message, claim, result, now);
-  }
-  const uncopied = answers.filter(({ claim, result }) => {
-    const message = changes.get(claim.messageId);
-    if (message) recordResult(message, claim, result, now);
-    return !message;
-  });
+  const wanted = overdue.concat(atOnce.map(({ claim }) => claim.messageId));
+  for (const parts of candidates) for (const { messageId } of parts) wanted.push(messageId);
+  const locked = (await changes.lock(wanted)).map(({ id }) => id);
+  locked.forEach((id) => late.of(id).forEach((answer) => copyAnswer(changes, answer)));
+  const uncopied = answers.filter((answer) => !copyAnswer(changes, answer));
   const unmatched = applyReceipts(changes, receipts, candidates);
-  storeUnmatched(tx, unmatched);
-  return { copied: [...overdue, ...locked.map(({ id }) => id)], uncopied, unmatched: unmatched.length };
+  storeUnmatched(changes.tx, unmatched);
+  return { copied: overdue.concat(locked), uncopied, unmatched: unmatched.length };
 }
 
 /** Commits what a gateway's carriers say, in the order in which they said it. */
 export class Recorder {
-  readonly #commits = new GroupCommit<WireEvent>({ concurrency: 1, size: 2000, gapMs: 25 }, (events) =>
+  readonly #commits = new GroupCommit<WireEvent>({ concurrency: 1, size: 2000, gapMs: 50 }, (events) =>
     this.#commit(events, this.#writeOutcomes),
   );
   /** Apart, so that a customer's question does not wait behind a burst's receipts. */

@@ -5,6 +5,7 @@ import {
   isFinal,
   isUnanswered,
   isWaiting,
+  newPart,
   openAttempt,
   type Attempt,
   type Message,
@@ -27,8 +28,13 @@ export interface Claim extends PartPlace {
 }
 
 /** Starts the next attempt, with all its parts waiting. */
-export function beginAttempt({ progress }: Message, start: Omit<Attempt, 'parts'>, parts: number): Attempt {
-  const attempt = { ...start, parts: Array.from({ length: parts }, (): Part => ({ state: 'waiting', at: 0 })) };
+export function beginAttempt(
+  { progress }: Message,
+  { channel, account, epoch, encoding, reference, signature, oneReceipt }: Omit<Attempt, 'parts' | 'timedOut'>,
+  parts: number,
+): Attempt {
+  const attempt: Attempt = { channel, account, epoch, encoding, reference, signature, oneReceipt, parts: [] };
+  while (attempt.parts.length < parts) attempt.parts.push(newPart('waiting', 0));
   progress.attempts.push(attempt);
   return attempt;
 }
@@ -44,7 +50,7 @@ export function claimParts(message: Message, attempt: Attempt, epoch: number, li
   }
   for (const [index, part] of attempt.parts.entries()) {
     if (!isWaiting(part) || claims.length >= limit) continue;
-    attempt.parts[index] = { state: 'claimed', at: now };
+    attempt.parts[index] = newPart('claimed', now);
     claims.push({ messageId, attempt: progress.attempts.length - 1, part: index, epoch, at: now });
   }
   if (!attempt.parts.some(isWaiting)) progress.dueAt = undefined;

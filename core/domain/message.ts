@@ -47,6 +47,8 @@ export interface Part {
   receipt?: PartReceipt;
 }
 
+export const newPart = (state: Part['state'], at: number): Part => ({ state, at, id: undefined, receipt: undefined });
+
 /** One try at the whole text, on one channel. It exists from its first claim, and only while a carrier may have a part. */
 export interface Attempt {
   channel: string;

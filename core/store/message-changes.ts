@@ -1,5 +1,5 @@
 import { HANDSET_CAUSES, type Cause } from '../domain/cause';
-import { laneKey, laneOf, rankOf } from '../domain/lane';
+import { laneKey, laneOf, priorityOfRank, rankOf } from '../domain/lane';
 import { causeOf, isFinal, settle, type Message } from '../domain/message';
 import { nextWait } from '../domain/plan';
 import type { Rules } from '../domain/rules';
@@ -15,7 +15,7 @@ import {
   type WholeMessage,
 } from './messages';
 import { appendStatuses } from './new-events';
-import { notify, type Topic } from './notifications';
+import { notify, notifyNowAndThen, type Topic } from './notifications';
 import { clearHandsetFailures, recordHandsetFailures } from './numbers';
 import { addTickets, removeTickets, type Ticket } from './pool';
 import { packNotes, putNotes, RANK, type Note } from './relay-notes';
@@ -30,13 +30,21 @@ interface Locked {
   dueAt: number | undefined;
   lane: string | undefined;
   handsetFailures: number;
-  requeue?: true;
+  requeue: boolean;
+  /** Its progress as it is saved. */
+  json: string;
 }
 
-const handsetFailuresOf = ({ progress }: Message): Cause[] =>
-  progress.attempts
-    .map(causeOf)
-    .filter((cause): cause is Cause => cause !== undefined && HANDSET_CAUSES.includes(cause));
+const CROWD = 16;
+
+function handsetFailuresOf({ progress }: Message): Cause[] {
+  const causes: Cause[] = [];
+  for (const attempt of progress.attempts) {
+    const cause = causeOf(attempt);
+    if (cause && HANDSET_CAUSES.includes(cause)) causes.push(cause);
+  }
+  return causes;
+}
 
 /** It has ended, has ended otherwise than was said, or has been given a new life. */
 const hasNewEnding = ({ message, row }: Locked): boolean =>
@@ -50,6 +58,10 @@ const hasNewEnding = ({ message, row }: Locked): boolean =>
 export class MessageChanges {
   readonly #locked = new Map<string, Locked>();
   readonly #added: WholeMessage[] = [];
+  readonly #tallies = new Tallies();
+  readonly #tickets: Ticket[] = [];
+  /** The messages whose tickets go. */
+  readonly #leaving: string[] = [];
   /** Set by the workflow's own activities, which need no signal about what they did. */
   byWorkflow = false;
 
@@ -79,6 +91,8 @@ export class MessageChanges {
       dueAt,
       lane: dueAt === undefined ? undefined : laneKey(laneOf(message)),
       handsetFailures: handsetFailuresOf(message).length,
+      requeue: false,
+      json: row.progress,
     });
     return message;
   }
@@ -98,21 +112,8 @@ export class MessageChanges {
   }
 
   save(): void {
-    const { tx, rules, now } = this;
-    const tallies = new Tallies();
-    const tickets: Ticket[] = [];
-    const place = (message: Message): void => {
-      const ticket = this.#ticketOf(message);
-      if (ticket) tickets.push(ticket);
-    };
-
-    const firstNotes = this.#added.map(({ message }) => {
-      const category = rules.categoryOf(message);
-      settle(message, category, now);
-      tallies.add(tallyOf(message, rules.zone));
-      place(message);
-      return { id: message.id, checkAt: nextWait(message, category, now)?.until ?? now };
-    });
+    const { tx, now } = this;
+    const firstNotes = this.#added.map(({ message }) => this.#settleAdded(message));
     insertContents(tx, this.#added);
     writeMessages(
       tx,
@@ -121,28 +122,12 @@ export class MessageChanges {
     );
     packNotes(tx, firstNotes);
 
-    const changed: (Locked & { json: string })[] = [];
-    const leaving: string[] = [];
-    for (const locked of this.#locked.values()) {
-      const { message, row, dueAt, lane, requeue } = locked;
-      settle(message, rules.categoryOf(message), now);
-      const moved = message.progress.dueAt !== dueAt || (lane !== undefined && lane !== laneKey(laneOf(message)));
-      if (moved || requeue) {
-        if (dueAt !== undefined || requeue) leaving.push(message.id);
-        place(message);
-      }
-      const json = JSON.stringify(message.progress);
-      const { status, reason, carrier } = message;
-      if (json === row.progress && status === row.status && reason === row.reason && carrier === row.carrier) continue;
-      changed.push(Object.assign(locked, { json }));
-      tallies.add(locked.tally, -1);
-      tallies.add(tallyOf(message, rules.zone));
-    }
+    const changed = [...this.#locked.values()].filter((locked) => this.#settleLocked(locked));
     writeMessages(tx, 'rewrite', changed);
-    removeTickets(tx, leaving);
-    addTickets(tx, tickets);
-    addTallies(tx, tallies.list());
-    const notes = this.byWorkflow ? [] : changed.flatMap((locked) => this.#noteOf(locked) ?? []);
+    removeTickets(tx, this.#leaving);
+    addTickets(tx, this.#tickets);
+    addTallies(tx, this.#tallies.list());
+    const notes = (this.byWorkflow ? [] : changed.map((locked) => this.#noteOf(locked))).filter((note) => !!note);
     putNotes(tx, notes);
     this.#saveNumberHealth(changed);
     const announced = [...this.#added.filter(({ message }) => isFinal(message)), ...changed.filter(hasNewEnding)];
@@ -153,19 +138,49 @@ export class MessageChanges {
     );
 
     const topics: Topic[] = [];
-    if (tickets.length > 0) topics.push('pool');
+    if (this.#tickets.length > 0) topics.push('pool');
     if (firstNotes.length + notes.length > 0) topics.push('relay');
-    notify(tx, ...topics);
+    const canWait = this.#added.length >= CROWD && this.#tickets.every(({ rank }) => priorityOfRank(rank) !== 'high');
+    (canWait ? notifyNowAndThen : notify)(tx, ...topics);
   }
 
-  #ticketOf(message: Message): Ticket | undefined {
-    const { id, progress } = message;
-    if (progress.dueAt === undefined) return undefined;
+  /** Returns its first note. */
+  #settleAdded(message: Message): Omit<Note, 'rank'> {
+    const { rules, now } = this;
+    const category = rules.categoryOf(message);
+    settle(message, category, now);
+    this.#tallies.add(tallyOf(message, rules.zone));
+    this.#place(message, false);
+    return { id: message.id, checkAt: nextWait(message, category, now)?.until ?? now };
+  }
+
+  /** Whether its row has changed. */
+  #settleLocked(locked: Locked): boolean {
+    const { message, row, dueAt, lane, requeue } = locked;
+    settle(message, this.rules.categoryOf(message), this.now);
+    const moved = message.progress.dueAt !== dueAt || (lane !== undefined && lane !== laneKey(laneOf(message)));
+    if (moved || requeue) {
+      if (dueAt !== undefined || requeue) this.#leaving.push(message.id);
+      this.#place(message, requeue);
+    }
+    const json = (locked.json = JSON.stringify(message.progress));
+    const { status, reason, carrier } = message;
+    if (json === row.progress && status === row.status && reason === row.reason && carrier === row.carrier)
+      return false;
+    this.#tallies.add(locked.tally, -1);
+    this.#tallies.add(tallyOf(message, this.rules.zone));
+    return true;
+  }
+
+  /** Gives it a ticket, if an attempt waits. */
+  #place(message: Message, routeAfresh: boolean): void {
+    const { dueAt } = message.progress;
+    if (dueAt === undefined) return;
     const lane = laneOf(message);
     // The rest of a half-sent text needs no routing.
-    const channel = progress.dueAt <= this.now && !this.#locked.get(id)?.requeue ? lane.pinnedTo : null;
+    const channel = dueAt <= this.now && !routeAfresh ? lane.pinnedTo : null;
     const rank = rankOf(lane, this.rules.categoryOf(message).priority);
-    return { id, dueAt: progress.dueAt, lane: laneKey(lane), rank, channel };
+    this.#tickets.push({ id: message.id, dueAt, lane: laneKey(lane), rank, channel });
   }
 
   #noteOf({ message, news }: Locked): Note | undefined {

@@ -2,7 +2,7 @@
 //
 // Batches are looked up through LATERAL subqueries and rewritten by upsert, never by a join. A join that was planned
 // while this month's partition was nearly empty would scan the whole of it for every row of a burst.
-import { isUnanswered, type Content, type Message, type Progress } from '../domain/message';
+import { isUnanswered, newPart, type Content, type Message, type Progress } from '../domain/message';
 import type { Queryable, Transaction } from './database';
 import { NUMBER_COLUMNS, type NumberFacts } from './numbers';
 import { columns, rowsOf } from './sql';
@@ -12,8 +12,28 @@ export const CONTENT_COLUMNS = 'recipient AS "to", text, account, reference, top
 
 export type MessageRow = Omit<Message, 'progress'> & { progress: string };
 
+/**
+ * JSON leaves out the fields that are not set, and they would be added later in every order. With one shape for all, V8
+ * compiles the code that reads them once, and not again for each new shape.
+ */
+function parseProgress(json: string): Progress {
+  const blank: Partial<Progress> = {
+    firstDueAt: undefined,
+    expiresAt: undefined,
+    dueAt: undefined,
+    postponed: undefined,
+    hold: undefined,
+    attempts: undefined,
+  };
+  const progress = Object.assign(blank, JSON.parse(json) as Progress);
+  for (const { parts } of progress.attempts) {
+    parts.forEach((part, index) => (parts[index] = Object.assign(newPart(part.state, part.at), part)));
+  }
+  return progress;
+}
+
 export function toMessage({ id, client, category, campaign, carrier, status, reason, progress }: MessageRow): Message {
-  return { id, client, category, campaign, carrier, status, reason, progress: JSON.parse(progress) as Progress };
+  return { id, client, category, campaign, carrier, status, reason, progress: parseProgress(progress) };
 }
 
 export const toContent = ({ to, text, account, reference, topic }: Content): Content => ({

@@ -9,6 +9,17 @@ export function notify(tx: Transaction, ...topics: Topic[]): void {
   if (topics.length > 0) tx.send(topics.map((topic) => `NOTIFY postrider_${topic}`).join(';'));
 }
 
+const CROWD_GAP_MS = 30;
+let crowdNotifiedAt = -Infinity;
+
+/** For a stream of large commits. Each notification wakes every listener, and makes commits wait for one another. */
+export function notifyNowAndThen(tx: Transaction, ...topics: Topic[]): void {
+  const now = performance.now();
+  if (topics.length === 0 || now - crowdNotifiedAt < CROWD_GAP_MS) return;
+  crowdNotifiedAt = now;
+  notify(tx, ...topics);
+}
+
 export class Notifications {
   readonly #handlers = new Map<string, () => void>();
   readonly #loop = new Loop('listening to the database', { everyMs: 5000 }, () => this.#listen());
