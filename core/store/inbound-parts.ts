@@ -32,7 +32,8 @@ export function writePartSets(tx: Transaction, sets: PartSet[]): void {
     FROM unnest($1::text[], $2::float8[], $3::text[], $4::text[], $5::text[], $6::int2[], $7::bool[], $8::json[])
       AS t (key, at, channel, sender, recipient, total, passed, pieces)
     ON CONFLICT (key) DO UPDATE
-    SET first_at = excluded.first_at, channel = excluded.channel, passed = excluded.passed, pieces = excluded.pieces`,
+    SET first_at = excluded.first_at, channel = excluded.channel, recipient = excluded.recipient,
+      passed = excluded.passed, pieces = excluded.pieces`,
     [
       ...columns(sets, 'key', 'at', 'channel', 'from', 'to', 'total', 'passed'),
       sets.map(({ pieces }) => JSON.stringify(pieces.map((one) => ({ ...one, data: one.data.toString('base64') })))),

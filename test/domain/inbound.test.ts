@@ -42,6 +42,44 @@ describe('keywords', () => {
     ['？', ['hours', undefined]],
     ['退订账单', ['noBills', undefined]],
     ...['R', 'r.', 'ｔｄ', '退 订', 'Stop!', 'STOP please', '退订所有短信', 'TD 37'].map((text) => [text, '_stop']),
+    ...[
+      ...[
+        'R 退订',
+        '我要退订',
+        'TD。',
+        '回复TD',
+        '回R',
+        'TDTD',
+        'R👍',
+        '请帮我退订，谢谢',
+        '麻烦给我退订电费短信',
+        '取消订阅',
+      ],
+      ...['不要再发了，退订', '别发了退订', '退订！为什么老给我发短信？', '拒收请回复R', 'Please stop', 'unsubscribe'],
+    ].map((text) => [text, '_stop']),
+    ...[
+      ...[
+        '不要退订',
+        '不要 退订',
+        '别给我退订',
+        '我不想退订',
+        '取消退订',
+        '我没有退订',
+        '退订错了',
+        '不TD',
+        "Don't stop",
+      ],
+      ...[
+        '怎么退订',
+        '退订了吗',
+        '退订？',
+        '退订，怎么操作',
+        '退订后，还能收到停电通知吗',
+        '可以退订吗',
+        'TD是什么意思',
+      ],
+      ...['How do I stop?', 'Please stop cutting our power', 'Flat 3, R, no power', '请回复'],
+    ].map((text) => [text, undefined]),
     ...['hf', '恢复', 'START'].map((text) => [text, '_start']),
     ...['DFX', '12', 'Hours of waiting', 'R u there', 'Stopped again', '恢复供电了吗', ''].map((text) => [
       text,
@@ -50,7 +88,11 @@ describe('keywords', () => {
   ])('%j is read as %j', (text, expected) => expect(read(text as string)).toEqual(expected));
 
   test('of an incomplete text, only an opt-out is believed', () => {
-    expect([read('DF 37…', true), read('退订，因为…', true)]).toEqual([undefined, '_stop']);
+    expect([read('DF 37…', true), read('退订，因为…', true), read('…退订', true)]).toEqual([
+      undefined,
+      '_stop',
+      undefined,
+    ]);
   });
 
   test.each([
@@ -74,11 +116,14 @@ describe('joining', () => {
   function receiver() {
     const sets = new Map<string, PartSet>();
     const texts: WholeText[] = [];
-    const hear = (data: Buffer, { at = 0, place = [] as number[], consent = false, rule = RULE } = {}) => {
+    const hear = (
+      data: Buffer,
+      { at = 0, place = [] as number[], consent = false, rule = RULE, to = '95598' } = {},
+    ) => {
       const concat = place.length > 0 ? { reference: 7, number: place[0]!, total: place[1]! } : undefined;
       const part = {
         from: '+8613900000001',
-        to: '95598',
+        to,
         channel: 'one',
         coding: 8,
         encoding: 'ucs2' as const,
@@ -139,6 +184,19 @@ describe('joining', () => {
     const { hear, read } = receiver();
     for (const text of ['TD', 'TD', 'HF', 'TD']) hear(ucs2(text), { consent: true });
     expect(read()).toEqual(['TD', 'HF', 'TD']);
+  });
+
+  test('nor is it when the texts go to different service numbers', () => {
+    const { hear, read } = receiver();
+    for (const [text, to] of [
+      ['TD', '1'],
+      ['HF', '2'],
+      ['TD', '1'],
+      ['TD', '2'],
+      ['TD', '2'],
+    ])
+      hear(ucs2(text!), { consent: true, to });
+    expect(read()).toEqual(['TD', 'HF', 'TD', 'TD']);
   });
 
   test('senders are read as carriers write them, and service numbers are not handsets', () => {

@@ -44,11 +44,12 @@ export const senderOf = (written: string): string =>
 
 /**
  * What the parts of a text and their repeats share, whichever link they come by. A number's changes of consent all
- * share one key, so that only the latest can be repeated, and the last of TD, HF, TD counts.
+ * share one key, whichever service number they go to, so that only the latest can be repeated, and the last of TD, HF,
+ * TD counts.
  */
 export function keyOf({ from, to, concat, data }: Inbound, changesConsent: boolean): string {
-  const which = concat ? [concat.reference, concat.total] : changesConsent ? 'consent' : data.toString('base64');
-  return hash('sha256', JSON.stringify([from, to, which]), 'base64url');
+  const which = concat ? [to, concat.reference, concat.total] : changesConsent ? [] : [to, data.toString('base64')];
+  return hash('sha256', JSON.stringify([from, ...which]), 'base64url');
 }
 
 export function textOf({ channel, from, to, total, pieces }: PartSet): WholeText {
@@ -89,7 +90,7 @@ export function addPart(
 ): { set: PartSet; texts: WholeText[] } | undefined {
   const { key, at, channel, from, to, encoding, data, concat: { number, total } = { number: 1, total: 1 } } = part;
   const twin = known?.pieces.find((piece) => piece.number === number);
-  if (known && twin?.data.equals(data) && isRepeatInTime(known, part, rule)) return undefined;
+  if (known?.to === to && twin?.data.equals(data) && isRepeatInTime(known, part, rule)) return undefined;
 
   const open = known?.passed ? undefined : known;
   // Another part in a place that is taken: the handset has used the reference again.

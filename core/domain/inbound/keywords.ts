@@ -1,4 +1,5 @@
 // Reads a customer's text as a keyword and its arguments.
+import { optsOut } from './opt-out';
 import { takesAccount, type Keyword } from './settings';
 
 /** No setting can take these away. No rule's name begins with an underscore. */
@@ -70,10 +71,13 @@ export class Keywords {
       const rest = narrow.slice(found[0].length).replace(LEADING, '').replace(TRAILING, '');
       const command = rule && readArguments(name, rule, rest);
       if (command) return command;
-      // "退订账单" and "STOP please" opt out. "R u there" does not, and nor does "恢复供电了吗" opt in.
-      if (!rule && (!rest || (name === '_stop' && key !== 'R'))) return { name: name as keyof typeof BUILT_IN };
+      // "恢复供电了吗" does not opt in.
+      if (name === '_start' && !rest) return { name };
+      // "退订账单" and "STOP please" opt out, and "R u there" does not. After a gap, a "不要" may be missing.
+      const begins = (key !== 'R' || !rest) && !(incomplete && text.startsWith('…'));
+      if (name === '_stop' && optsOut(narrow, { begins, incomplete })) return { name };
     }
-    return undefined;
+    return optsOut(narrow, { begins: false, incomplete }) ? { name: '_stop' } : undefined;
   }
 }
 
