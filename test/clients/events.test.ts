@@ -258,6 +258,24 @@ test('an alert is an event when it opens and when it clears', async () => {
   );
 });
 
+test('a receiver that has failed for a quarter of an hour is an alert, until it takes a delivery', async () => {
+  const [{ client, receiver, route, send }, recent] = [await connect(), await connect()];
+  for (const one of [receiver, recent.receiver]) one.answer = (response) => response.writeHead(503).end();
+  await Promise.all([send(1), recent.send(1)]);
+  for (const one of [route, recent.route])
+    await until('a failure', async () => (await s.platform.call('GET', one)).failures);
+  await s.sql(`UPDATE webhook_states SET failing_since = failing_since - interval '15 min' WHERE name = $1`, [
+    client.name,
+  ]);
+  const failing = async () =>
+    (await s.platform.call('GET', '/v1/alerts')).items.filter(({ kind }: any) => kind === 'webhook_failing');
+  await until('the alert', async () => (await failing()).length);
+  expect(await failing()).toMatchObject([{ subject: client.name }]);
+  receiver.answer = (response) => response.end();
+  await s.platform.call('POST', `${route}/replay`);
+  await until('it to clear', async () => (await failing())[0].clearedAt);
+});
+
 test('a cursor from before the log is refused, and a webhook says what it lost', async () => {
   const { receiver, route, send, heard } = await connect();
   receiver.answer = (response) => response.writeHead(503).end('down for repair');
