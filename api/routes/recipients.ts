@@ -51,8 +51,8 @@ export const recipientRoutes = [
     summary: 'Keep one page of recipients, numbered from 1. Sending it again replaces it',
     body: pageSchema,
     bodyLimit: '16MB',
-    handle: ({ core, params: { id = '', page }, body }) =>
-      putPage(core, id, checked(pageNumberSchema, Number(page), 'page'), body.recipients),
+    handle: ({ core, client, params: { id = '', page }, body }) =>
+      putPage(core, client, id, checked(pageNumberSchema, Number(page), 'page'), body.recipients),
   }),
 
   route({

@@ -1,6 +1,6 @@
 // Turns the rows of a list into personal texts, and keeps the count.
 import type { Campaign } from './campaign';
-import { mayHaveArrived, type Message } from './message';
+import { isFinal, mayHaveArrived, type Message } from './message';
 import { previewer, type Preview } from './preview';
 import { Refusal } from './refusal';
 import type { Rules } from './rules';
@@ -21,9 +21,12 @@ export interface Layout {
   referenceColumn?: number;
 }
 
+/** `canceled` is for a row of an earlier list, whose customer an operator has taken out. */
+export type ListRow = SheetRow & { canceled?: boolean };
+
 /** A file, some JSON pages or an earlier list. */
 export interface ListSource extends Layout {
-  pages: AsyncIterable<SheetRow[]>;
+  pages: AsyncIterable<ListRow[]>;
 }
 
 export interface Recipient {
@@ -36,6 +39,8 @@ export interface Recipient {
   account: string | null;
   text: string | null;
   reference?: string;
+  /** Of a repeated row, the first that has the same. */
+  repeats?: number | null;
   cells: string[];
 }
 
@@ -60,6 +65,8 @@ export interface ListSummary extends Layout {
 }
 
 export class ListChecker {
+  /** How many of the accepted rows stay canceled. */
+  withdrawn = 0;
   readonly #summary: ListSummary;
   readonly #wording: Wording;
   readonly #places = new Map<string, number>();
@@ -93,18 +100,22 @@ export class ListChecker {
   }
 
   /** Rows come in order. */
-  check(given: SheetRow): Recipient {
+  check(given: ListRow): Recipient {
     const recipient = this.#judge(given);
     const { row, state, reason, to, text } = recipient;
     const summary = this.#summary;
     summary.lastRow = row;
     if (state === 'rejected' || state === 'repeated') {
       if (summary[`${state}Count`]++ < SHOWN[state]) summary[state].push({ row, reason: reason ?? '' });
+    } else if (state === 'withdrawn') {
+      summary.accepted++;
+      this.withdrawn++;
     } else if (to && text) {
       const preview = this.#preview(text);
       summary.parts += preview.parts;
       const longest = preview.characters > (this.#longest?.characters ?? 0);
-      if (summary.accepted++ < SHOWN.samples) summary.samples.push({ row, to, ...preview });
+      summary.accepted++;
+      if (summary.samples.length < SHOWN.samples) summary.samples.push({ row, to, ...preview });
       if (longest) this.#longest = { row, to, ...preview };
     }
     return recipient;
@@ -116,7 +127,7 @@ export class ListChecker {
     return { ...this.#summary, samples: [...samples, ...longest] };
   }
 
-  #judge({ row, cells, fault }: SheetRow): Recipient {
+  #judge({ row, cells, fault, canceled }: ListRow): Recipient {
     const { phoneColumn, accountColumn, referenceColumn } = this.#summary;
     const reject = (reason: string, to: string | null = null, account: string | null = null): Recipient => ({
       row,
@@ -138,11 +149,16 @@ export class ListChecker {
     }
 
     const text = this.#wording.fill((variable) => cells[this.#places.get(variable) ?? -1]);
-    if (typeof text !== 'string') return reject(`column ${quoted(text.variable)} ${text.fault}`, to, account);
+    const state = canceled ? 'withdrawn' : 'accepted';
+    if (typeof text !== 'string') {
+      if (canceled) return { row, state, reason: null, to, account, text: '', cells };
+      return reject(`column ${quoted(text.variable)} ${text.fault}`, to, account);
+    }
     const first = this.#seen.firstWith(`${to}\0${account ?? ''}\0${text}`, row);
-    const reason = first === row ? null : `repeats row ${first}`;
+    if (first !== row)
+      return { row, state: 'repeated', reason: `repeats row ${first}`, repeats: first, to, account, text, cells };
     const reference = referenceColumn === undefined ? undefined : cells[referenceColumn];
-    return { row, state: reason ? 'repeated' : 'accepted', reason, to, account, text, reference, cells };
+    return { row, state, reason: null, to, account, text, reference, cells };
   }
 }
 
@@ -160,13 +176,22 @@ export type Reach = (typeof REACHES)[number];
 /** A stored row, with the message that stands for it once it is released. That is null again if it has been removed. */
 export type ReleasedRecipient = Recipient & { messageId: string | null; message: Message | null };
 
+type Ended = Pick<Campaign, 'id' | 'status'>;
+
+/**
+ * Whether a row's message has yet to end. It can be an earlier one that the row repeated, or one that an operator has
+ * retried. Those of a canceled campaign are stopped even before they are marked.
+ */
+export const isOnItsWay = (message: Message, { id, status }: Ended): boolean =>
+  !isFinal(message) && !(status === 'canceled' && message.campaign === id);
+
 /** How far a row of a campaign that has ended got. Undefined if it was left out, by the upload or by an operator. */
-export function reachOf({ state, messageId, message }: ReleasedRecipient): Reach | undefined {
+export function reachOf({ state, messageId, message }: ReleasedRecipient, campaign: Ended): Reach | undefined {
   if (state !== 'accepted') return undefined;
   if (!message) return messageId ? 'uncertain' : 'unsent';
   const { status, reason, progress } = message;
   if (status === 'delivered') return 'delivered';
-  if (progress.attempts.some(mayHaveArrived)) return 'uncertain';
+  if (progress.attempts.some(mayHaveArrived) || isOnItsWay(message, campaign)) return 'uncertain';
   if (status === 'canceled' && reason !== 'campaign_canceled') return undefined;
   return status === 'failed' || progress.attempts.length > 0 ? 'failed' : 'unsent';
 }

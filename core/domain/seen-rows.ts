@@ -4,6 +4,8 @@ import { hash } from 'node:crypto';
 const SLOT_WORDS = 3;
 const MAX_LOAD = 0.75;
 
+const digestOf = (content: string): string => hash('sha1', content, 'binary');
+
 const wordAt = (digest: string, at: number): number =>
   digest.charCodeAt(at) |
   (digest.charCodeAt(at + 1) << 8) |
@@ -29,10 +31,16 @@ export class SeenRows {
 
   /** The first row that had this content, which is `row` itself if none had. */
   firstWith(content: string, row: number): number {
-    const digest = hash('sha1', content, 'binary');
+    const digest = digestOf(content);
     const first = this.#put(wordAt(digest, 0), wordAt(digest, 4), row);
     if (first === row && ++this.#count * SLOT_WORDS > this.#table.length * MAX_LOAD) this.#grow();
     return first;
+  }
+
+  has(content: string): boolean {
+    if (this.#count === 0) return false;
+    const digest = digestOf(content);
+    return this.#table[slotOf(this.#table, wordAt(digest, 0), wordAt(digest, 4)) + 2] !== 0;
   }
 
   #put(low: number, high: number, row: number): number {

@@ -2,6 +2,7 @@
 import type { ListSummary, Recipient, ReleasedRecipient } from '../domain/recipients';
 import type { Queryable, Transaction } from './database';
 import { MESSAGE_COLUMNS, toMessage, type MessageRow } from './messages';
+import { filtersOf } from './row-filters';
 import { columns } from './sql';
 
 export async function createList(db: Queryable, campaign: string): Promise<number> {
@@ -16,15 +17,20 @@ export async function addRows(db: Queryable, list: number, rows: Recipient[]): P
   const open = await db.query(
     `WITH open AS (UPDATE campaign_lists SET touched_at = now() WHERE id = $1 AND state = 'loading' RETURNING id),
     added AS (
-      INSERT INTO campaign_rows (list, row, state, reason, recipient, account, text, reference, cells)
-      SELECT $1, * FROM unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[])
+      INSERT INTO campaign_rows (list, row, state, reason, recipient, account, text, reference, repeats, cells)
+      SELECT $1, * FROM unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[],
+        $9::int[], $10::text[])
       WHERE EXISTS (SELECT FROM open)
+    ), filtered AS (
+      INSERT INTO campaign_row_filters SELECT $1, first, last, decode(bits, 'hex')
+      FROM unnest($11::int[], $12::int[], $13::text[]) AS t (first, last, bits) WHERE EXISTS (SELECT FROM open)
     )
     SELECT id FROM open`,
     [
       list,
-      ...columns(rows, 'row', 'state', 'reason', 'to', 'account', 'text', 'reference'),
+      ...columns(rows, 'row', 'state', 'reason', 'to', 'account', 'text', 'reference', 'repeats'),
       rows.map(({ cells }) => JSON.stringify(cells)),
+      ...columns(filtersOf(rows), 'first', 'last', 'bits'),
     ],
   );
   return open.length > 0;
@@ -124,7 +130,7 @@ export async function readRows(
   const rows = await db.query<
     Omit<ReleasedRecipient, 'cells' | 'message'> & { cells: string; message: MessageRow | null }
   >(
-    `SELECT row, state, reason, recipient AS "to", account, text, cells, message_id AS "messageId",
+    `SELECT row, state, reason, repeats, recipient AS "to", account, text, cells, message_id AS "messageId",
       (SELECT to_json(found) FROM (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = link.message_id) AS found) AS message
     FROM campaign_rows AS given LEFT JOIN LATERAL (
       SELECT message_id FROM campaign_messages WHERE list = given.list AND row = given.row OFFSET 0

@@ -1,9 +1,25 @@
-// Rows have no index but their order, which keeps an upload fast. A search reads those that are not released yet.
+// Rows have no index but their order, which keeps an upload fast. Their filters tell a search which of them to read.
 import type { Campaign } from '../domain/campaign';
 import type { MessageFilter } from '../domain/message-filter';
 import type { WaitingRow } from './campaign-lists';
 import { Conditions } from './conditions';
 import type { Queryable, Transaction } from './database';
+import { probesOf, PROBES } from './row-filters';
+
+const HAS_KEY = Array.from({ length: PROBES }, (_, at) => `get_bit(bits, $${at + 2}::int % (8 * length(bits))) = 1`);
+
+/** The rows after one row, up to another, that may have one of these numbers or accounts. In order. */
+export async function findLikelySpans(db: Queryable, list: number | null, keys: string[]): Promise<[number, number][]> {
+  const spans = new Map<number, number>();
+  for (const key of keys) {
+    const found = await db.query<{ first: number; last: number }>(
+      `SELECT first_row AS first, last_row AS last FROM campaign_row_filters WHERE list = $1 AND ${HAS_KEY.join(' AND ')}`,
+      [list, ...probesOf(key)],
+    );
+    for (const { first, last } of found) spans.set(first - 1, last);
+  }
+  return [...spans].sort(([a], [b]) => a - b);
+}
 
 export function findWaitingRows(
   db: Queryable,

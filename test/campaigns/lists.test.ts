@@ -1,7 +1,8 @@
+import { findLikelySpans } from '../../core/store/campaign-search';
 import { startScenario, type Scenario, type TestChannel } from '../support/scenario';
 import { until } from '../support/until';
 import { addColleagueKey } from '../support/users';
-import { csv, draft } from './helpers';
+import { campaignOf, csv, draft } from './helpers';
 
 let scenario: Scenario;
 let carrier: TestChannel;
@@ -230,6 +231,91 @@ test.concurrent('search and cancel by filter reach recipients that are not relea
   expect(await running.post('follow-up', { to: 'rest' })).toMatchObject({ recipients: 0 });
   await platform.call('PUT', waiting.path, { name: 'Notice', category: own, text: 'Other words' });
   await waiting.post('start');
-  await waiting.until({ status: 'completed', byStatus: { delivered: 2, canceled: 0 } });
+  await waiting.until({ status: 'completed', byStatus: { delivered: 2, canceled: 1 } });
   expect(carrier.submitsTo(paid)).toEqual([]);
+});
+
+test.concurrent.each(['page', 'name', 'schedule', 'rows'])(
+  'whoever gave a draft its %s cannot approve it',
+  async (what) => {
+    const { platform } = scenario;
+    const key = await addColleagueKey(platform, `gave-${what}`);
+    const give = (method: string, route: string, body: unknown) =>
+      platform.call(method, route, body, { authorization: `Bearer ${key}` });
+    let campaign: ReturnType<typeof campaignOf> = await draft(scenario, { category }, 1);
+    const { path } = campaign;
+    if (what === 'page') {
+      await give('PUT', `${path}/recipients/pages/1`, { recipients: [{ to: scenario.number() }] });
+      await campaign.post('recipients', { pages: 1 });
+      expect((await platform.call('GET', '/v1/audit?actor=gave-page')).items).toMatchObject([
+        { action: 'campaigns.page', subject: campaign.id, after: { page: 1, rows: 1 } },
+      ]);
+    }
+    if (what === 'name') await give('PUT', path, { name: 'Other', category, text: 'Power is off tomorrow' });
+    if (what === 'schedule') await give('POST', `${path}/schedule`, { ratePerSecond: 1 });
+    if (what === 'rows') {
+      await give('PUT', `${path}/recipients`, csv('phone', scenario.number()));
+      await campaign.post('cancel');
+      campaign = campaignOf(scenario, (await campaign.post('follow-up', { to: 'rest' })).id);
+    }
+    expect(await campaign.post('approve', undefined, key)).toMatchObject({ code: 'second_person_required' });
+  },
+);
+
+test.concurrent('a row whose earlier message still waits is not among the rest', async () => {
+  const windowed = await scenario.addCategory({ repeatWindow: '24h' });
+  const campaign = await draft(scenario, { category: windowed }, 1);
+  const sendAt = new Date(Date.now() + 3_600_000).toISOString();
+  await scenario.send({ category: windowed, to: campaign.numbers[0], text: 'Power is off tomorrow', sendAt });
+  await campaign.post('start');
+  await campaign.until({ status: 'completed', skipped: 1 });
+  expect(await campaign.post('follow-up', { to: 'rest' })).toMatchObject({ recipients: 0 });
+  expect(await campaign.post('follow-up', { to: ['uncertain'] })).toMatchObject({ recipients: 1 });
+});
+
+test.concurrent(
+  'rows that were one message share its outcome, and are two if a follow-up tells them apart',
+  async () => {
+    const campaign = await draft(scenario, { category });
+    const to = scenario.number();
+    await campaign.upload(csv('phone,meter', `${to},M1`, `${to},M2`));
+    await campaign.post('cancel');
+    const count = async (body: object) => (await campaign.post('follow-up', body)).recipients;
+    expect(await count({ to: 'rest', text: 'Meter ${meter}' })).toBe(2);
+    expect(await count({ to: 'rest' })).toBe(1);
+    expect(await count({ to: 'reached', text: 'Meter ${meter}' })).toBe(0);
+  },
+);
+
+test.concurrent('a canceled row stays canceled under any new text, and no other row takes its place', async () => {
+  const { platform } = scenario;
+  const campaign = await draft(scenario, { category, text: 'Pay ${a}' });
+  const [paid, other] = [scenario.number(), scenario.number()];
+  await campaign.upload(csv('phone,a,b,c', `${paid},,1,1`, `${paid},5,,2`, `${paid},5,3,3`, `${other},5,4,4`));
+  await platform.call('POST', '/v1/messages/cancel', { to: paid });
+  for (const text of ['Pay ${b}', 'Pay ${c}']) {
+    expect(await platform.call('PUT', campaign.path, { name: 'Notice', category, text })).toMatchObject({
+      byStatus: { scheduled: 1, canceled: 3 },
+    });
+    const statuses = (await campaign.download('report')).map(({ status }) => status);
+    expect(statuses).toEqual(['canceled', 'canceled', 'canceled', 'scheduled']);
+  }
+  await platform.call('POST', '/v1/messages/cancel', { to: other });
+  expect(await campaign.post('test', { to: [paid] })).toMatchObject({ status: 422 });
+});
+
+test.concurrent('a number or an account is found anywhere in a list, by reading few of its rows', async () => {
+  const { platform } = scenario;
+  const campaign = await draft(scenario, { category });
+  const rows = Array.from({ length: 5000 }, (_, n) => [scenario.number(), `far-${n % 4999}`] as const);
+  await campaign.upload(csv('phone,account', ...rows.map((row) => row.join())));
+  const found = async (query: Record<string, string>) =>
+    (await platform.call('GET', `/v1/messages?${new URLSearchParams(query)}`)).unreleased?.map(({ row }: any) => row);
+  for (const n of [0, 449, 450, 2000, 4999]) expect(await found({ to: rows[n]![0] })).toEqual([n + 2]);
+  expect(await found({ account: 'far-0' })).toEqual([2, 5001]);
+  expect(await found({ account: 'far-0', to: rows[0]![0] })).toEqual([2]);
+
+  const [{ list }] = await scenario.sql('SELECT list FROM campaigns WHERE id = $1', [campaign.id]);
+  const spans = await findLikelySpans({ query: (sql, values) => scenario.sql(sql, values) }, list, ['far-7']);
+  expect(spans.reduce((sum, [after, upTo]) => sum + upTo - after, 0)).toBeLessThan(1000);
 });

@@ -6,17 +6,19 @@ import { DAY_MS } from '../../domain/duration';
 import { newId } from '../../domain/message-id';
 import { MAX_DAYS_AHEAD, unknownCategory } from '../../domain/new-message';
 import { phoneSchema } from '../../domain/phone';
-import { REACHES, reachOf, type Reach } from '../../domain/recipients';
+import { REACHES, type Reach } from '../../domain/recipients';
 import { Refusal } from '../../domain/refusal';
 import type { Rules } from '../../domain/rules';
 import { refuseWording, requireOneWording, type Template } from '../../domain/template';
 import { audit } from '../../store/audit';
 import { dropUploads, readAccepted, readSummary } from '../../store/campaign-lists';
 import { deleteCampaign, writeCampaign } from '../../store/campaigns';
+import type { Transaction } from '../../store/database';
 import { acceptFrom, type Acceptance } from '../accept';
 import type { Core } from '../core';
-import { loadList, openList, overtaken, sourceOf } from './lists';
+import { loadList, openList, overtaken, reachedOf, wholeOf } from './lists';
 import {
+  authoredBy,
   changeCampaign,
   findCampaign,
   requireDraft,
@@ -62,16 +64,18 @@ async function fieldsOf(core: Core, actor: string, input: NewCampaign): Promise<
   };
 }
 
+/** `authors` are those besides the actor who have chosen its rows. */
 export async function createCampaign(
   core: Core,
   actor: string,
   input: NewCampaign,
-  follows: string | null = null,
+  { follows = null, authors = [] }: Partial<Pick<Campaign, 'follows' | 'authors'>> = {},
 ): Promise<Campaign> {
   const fields = { ...(await fieldsOf(core, actor, input)), follows };
   const campaign: Campaign = {
     ...fields,
-    ...{ id: newId(), client: actor, status: 'draft', list: null, revision: 1, authors: [actor], approvedBy: null },
+    authors: [...new Set([actor, ...authors])],
+    ...{ id: newId(), client: actor, status: 'draft', list: null, revision: 1, approvedBy: null },
     ...{ testedAt: null, startedAt: null, endedAt: null, pacedUntil: null },
     ...{ accepted: 0, cursor: 0, released: 0, skipped: 0, withdrawn: 0 },
   };
@@ -90,14 +94,14 @@ export async function editDraft(core: Core, actor: string, id: string, input: Ne
   requireDraft(draft);
   const edits = await fieldsOf(core, actor, input);
   if (draft.list !== null && edits.text !== draft.text) {
-    return loadList(core, act, draft, sourceOf(await openList(core, draft)), { edits });
+    return loadList(core, act, draft, await wholeOf(await openList(core, draft), draft), { edits });
   }
   await core.db.transaction(async (tx) => {
     const campaign = await takeCampaign(tx, id);
     requireDraft(campaign);
     if (campaign.revision !== draft.revision) throw overtaken();
     const same = edits.text === campaign.text && edits.category === campaign.category;
-    changeCampaign(tx, act, campaign, same ? edits : { ...edits, ...revised(campaign, actor) });
+    changeCampaign(tx, act, campaign, { ...edits, ...(same ? authoredBy : revised)(campaign, actor) });
   });
 }
 
@@ -111,17 +115,25 @@ export async function deleteDraft(core: Core, actor: string, id: string): Promis
   });
 }
 
-/** `revision` is the one that the approver has looked at. */
-export async function approveDraft(core: Core, actor: string, id: string, revision?: number): Promise<void> {
-  await core.db.transaction(async (tx) => {
-    const campaign = await takeCampaign(tx, id);
-    requireDraft(campaign);
-    requireRecipients(campaign);
-    await requireSecondPerson(tx, campaign, actor);
-    if (revision !== undefined && revision !== campaign.revision) throw overtaken();
-    changeCampaign(tx, { actor, action: 'approve' }, campaign, { approvedBy: actor, revision: campaign.revision });
-  });
+/** Of a locked campaign. `revision` is the one that the approver has looked at. */
+export async function approve(
+  tx: Transaction,
+  actor: string,
+  campaign: Campaign,
+  revision = campaign.revision,
+): Promise<void> {
+  requireDraft(campaign);
+  requireRecipients(campaign);
+  await requireSecondPerson(tx, campaign, actor);
+  if (revision !== campaign.revision) throw overtaken();
+  changeCampaign(tx, { actor, action: 'approve' }, campaign, { approvedBy: actor, revision });
 }
+
+export function approveDraft(core: Core, actor: string, id: string, revision?: number): Promise<void> {
+  return core.db.transaction(async (tx) => approve(tx, actor, await takeCampaign(tx, id), revision));
+}
+
+const SAMPLE_REACH_ROWS = 10_000;
 
 export const testSchema = z.strictObject({
   to: z.array(phoneSchema).min(1).max(10),
@@ -150,8 +162,9 @@ export async function sendTest(
     requireCategory(rules, actor, category);
     checkWording(rules, { category, template: campaign.template });
     const row = test.row ?? (await readSummary(tx, campaign.list))?.samples[0]?.row ?? 0;
-    const [sample] = await readAccepted(tx, campaign.list, [row - 1, row], 1);
-    if (!sample) throw Refusal.of('row', 'is not an accepted row of the list');
+    // The first rows may have been canceled since the upload.
+    const [sample] = await readAccepted(tx, campaign.list, [row - 1, test.row ?? row + SAMPLE_REACH_ROWS], 1);
+    if (!sample) throw Refusal.of('row', 'must name an accepted row of the list');
     changeCampaign(tx, { actor, action: 'test' }, campaign, { testedAt: now });
     const inputs = [...new Set(test.to)].map((to) => ({ to, category, text: sample.text }));
     return acceptFrom(changes, { campaign: null, again: true }, actor, inputs);
@@ -186,15 +199,11 @@ export async function followUp(
   const list = await openList(core, first);
   const { name = `${first.name.slice(0, 180)} (follow-up)`, category = first.category } = given;
   const words = (given.text ?? given.template) == null && { text: first.text, template: first.template };
-  const draft = await createCampaign(core, actor, { ...given, ...words, name, category }, id);
-  const reaches: (Reach | undefined)[] = Array.isArray(to) ? to : GROUPS[to];
+  const origin = { follows: first.id, authors: first.authors };
+  const draft = await createCampaign(core, actor, { ...given, ...words, name, category }, origin);
+  const source = reachedOf(list, first, Array.isArray(to) ? to : GROUPS[to]);
   try {
-    await loadList(
-      core,
-      { actor, action: 'upload' },
-      draft,
-      sourceOf(list, (row) => reaches.includes(reachOf(row))),
-    );
+    await loadList(core, { actor, action: 'upload' }, draft, source);
   } catch (error) {
     await deleteDraft(core, actor, draft.id);
     throw error;

@@ -3,13 +3,17 @@ import type { Readable } from 'node:stream';
 import type { Campaign } from '../../domain/campaign';
 import {
   ListChecker,
+  reachOf,
+  type ListRow,
   type ListSource,
   type ListSummary,
+  type Reach,
   type Recipient,
   type ReleasedRecipient,
 } from '../../domain/recipients';
 import { Refusal } from '../../domain/refusal';
-import { openSheet, type SheetOptions, type SheetRow } from '../../domain/sheets';
+import { SeenRows } from '../../domain/seen-rows';
+import { openSheet, type SheetOptions } from '../../domain/sheets';
 import { Wording } from '../../domain/template';
 import {
   addRows,
@@ -68,7 +72,7 @@ export async function loadList(
         ...edits,
         list,
         accepted: summary.accepted,
-        withdrawn: 0,
+        withdrawn: checker.withdrawn,
         ...revised(campaign, act.actor),
       });
     });
@@ -118,19 +122,35 @@ export async function openList(core: Core, { list }: Campaign): Promise<StoredLi
   };
 }
 
-/** Some rows of a stored list, to be checked afresh against another text. They keep their numbers. */
-export function sourceOf(list: StoredList, wanted: (recipient: ReleasedRecipient) => boolean = () => true): ListSource {
-  async function* pages(): AsyncGenerator<SheetRow[]> {
-    const withdrawn = new Set<string>();
-    const faultOf = ({ state, to, account, reason }: Recipient): string | undefined => {
-      if (!to) return reason ?? '';
-      if (state === 'withdrawn') withdrawn.add(`${to}/${account}`);
-      // A row that only repeated a canceled one must not take its place.
-      const isCanceled = state !== 'accepted' && withdrawn.has(`${to}/${account}`);
-      return isCanceled ? 'an operator has canceled it' : undefined;
-    };
+/** Every row of a draft's list, to be checked afresh against another text. They keep their numbers. */
+export async function wholeOf(list: StoredList, draft: Campaign): Promise<ListSource> {
+  // A row that was rejected, or that only repeated a canceled one, must not take that one's place.
+  const canceled = new SeenRows();
+  const customerOf = ({ to, account }: Recipient): string => `${to}/${account ?? ''}`;
+  if (draft.withdrawn > 0) {
+    for await (const page of list.rows('withdrawn'))
+      for (const one of page) canceled.firstWith(customerOf(one), one.row);
+  }
+  async function* pages(): AsyncGenerator<ListRow[]> {
     for await (const page of list.rows('accepted', 'repeated', 'rejected', 'withdrawn')) {
-      yield page.filter(wanted).map((given) => ({ row: given.row, cells: given.cells, fault: faultOf(given) }));
+      yield page.map((given) => ({
+        row: given.row,
+        cells: given.cells,
+        fault: given.to ? undefined : (given.reason ?? ''),
+        canceled: given.state !== 'accepted' && canceled.has(customerOf(given)),
+      }));
+    }
+  }
+  return { ...list.summary, pages: pages() };
+}
+
+/** The rows of a campaign that got so far. One that repeats another shared its message, and so its outcome. */
+export function reachedOf(list: StoredList, campaign: Campaign, reaches: (Reach | undefined)[]): ListSource {
+  async function* pages(): AsyncGenerator<ListRow[]> {
+    const wanted = new Uint8Array(list.summary.lastRow + 1);
+    for await (const page of list.rows('accepted', 'repeated')) {
+      for (const one of page) if (reaches.includes(reachOf(one, campaign))) wanted[one.row] = 1;
+      yield page.filter(({ row, repeats }) => wanted[repeats ?? row]).map(({ row, cells }) => ({ row, cells }));
     }
   }
   return { ...list.summary, pages: pages() };

@@ -4,10 +4,12 @@ import { Refusal } from '../../domain/refusal';
 import { SHEET_LIMITS, type SheetRow } from '../../domain/sheets';
 import { columnOf } from '../../domain/sheets/header';
 import { paramOf, paramsSchema, UNSTORABLE } from '../../domain/template';
+import { audit } from '../../store/audit';
 import { readPage, readPageNames, readSummary, writePage } from '../../store/campaign-lists';
+import { writeCampaign } from '../../store/campaigns';
 import type { Core } from '../core';
 import { loadList, overtaken } from './lists';
-import { findCampaign, requireDraft, takeCampaign } from './record';
+import { authoredBy, findCampaign, requireDraft, takeCampaign } from './record';
 
 const MAX_PAGE_ROWS = 10_000;
 export const pageNumberSchema = z
@@ -29,11 +31,20 @@ function distinctNames(names: string[]): string[] {
   throw Refusal.of('recipients', `have more than ${SHEET_LIMITS.columns} different names in their params`);
 }
 
-export async function putPage(core: Core, id: string, page: number, recipients: JsonRecipient[]): Promise<void> {
+export async function putPage(
+  core: Core,
+  actor: string,
+  id: string,
+  page: number,
+  recipients: JsonRecipient[],
+): Promise<void> {
   const names = distinctNames(recipients.flatMap(({ params }) => Object.keys(params ?? {})));
   await core.db.transaction(async (tx) => {
-    requireDraft(await takeCampaign(tx, id));
+    const campaign = await takeCampaign(tx, id);
+    requireDraft(campaign);
     writePage(tx, id, page, names, recipients);
+    writeCampaign(tx, { ...campaign, ...authoredBy(campaign, actor) });
+    audit(tx, { actor, action: 'campaigns.page', subject: campaign.id, after: { page, rows: recipients.length } });
   });
 }
 

@@ -52,10 +52,14 @@ export function changeCampaign(
   audit(tx, { actor, action: `campaigns.${action}`, subject: campaign.id, before, after });
 }
 
+/** Whoever shapes a draft cannot be the second person who approves it. */
+export const authoredBy = ({ status, authors }: Campaign, actor: string): Partial<Campaign> =>
+  status === 'draft' && !authors.includes(actor) ? { authors: [...authors, actor] } : {};
+
 /** What follows from a new text or list: whatever was tested or approved is no longer what would be sent. */
-export const revised = ({ revision, authors }: Campaign, actor: string): Partial<Campaign> => ({
-  revision: revision + 1,
-  authors: [...new Set([...authors, actor])],
+export const revised = (campaign: Campaign, actor: string): Partial<Campaign> => ({
+  revision: campaign.revision + 1,
+  ...authoredBy(campaign, actor),
   approvedBy: null,
   testedAt: null,
 });

@@ -16,7 +16,7 @@ import { beginSettingsChange } from '../../store/settings';
 import { spendQuota } from '../allowances';
 import type { Core } from '../core';
 import { checkWording, scheduleOf } from './drafts';
-import { changeCampaign, requireRecipients, takeCampaign, wrongState } from './record';
+import { authoredBy, changeCampaign, requireRecipients, takeCampaign, wrongState } from './record';
 
 const SWEEP = { found: 50_000, marked: 1000 };
 
@@ -63,7 +63,8 @@ export async function scheduleCampaign(core: Core, actor: string, id: string, sc
     const isLive = campaign.status === 'scheduled' || campaign.status === 'running';
     const status = isLive ? liveStatus({ ...campaign, sendAt }, core.rules, now) : campaign.status;
     const pacedUntil = ratePerSecond === campaign.ratePerSecond ? campaign.pacedUntil : now;
-    changeCampaign(tx, { actor, action: 'schedule' }, { ...campaign, pacedUntil }, { sendAt, ratePerSecond, status });
+    const after = { sendAt, ratePerSecond, status, ...authoredBy(campaign, actor) };
+    changeCampaign(tx, { actor, action: 'schedule' }, { ...campaign, pacedUntil }, after);
     if (isLive) noteCampaign(tx, id);
   });
 }

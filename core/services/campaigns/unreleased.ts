@@ -5,7 +5,7 @@ import { statusesOf, type MessageFilter } from '../../domain/message-filter';
 import { timeOfId } from '../../domain/message-id';
 import { readSummary } from '../../store/campaign-lists';
 import { noteCampaign, readOpenCampaigns, writeCampaign } from '../../store/campaigns';
-import { findWaitingRows, withdrawRows } from '../../store/campaign-search';
+import { findLikelySpans, findWaitingRows, withdrawRows } from '../../store/campaign-search';
 import { readNumberFacts } from '../../store/numbers';
 import type { Core } from '../core';
 import { overtaken } from './lists';
@@ -20,8 +20,8 @@ export interface UnreleasedRecipient extends Pick<Campaign, 'client' | 'category
   text: string;
 }
 
-/** The rows of one read. With a number or an account to look for, few of them come back. */
-const SPAN_ROWS = { keyed: 100_000, all: 2000 };
+/** The rows of one read. */
+const SPAN_ROWS = 2000;
 
 function fits(campaign: Campaign, filter: MessageFilter): boolean {
   const { to, account, client = campaign.client, category = campaign.category, from = 0, until = Infinity } = filter;
@@ -29,6 +29,21 @@ function fits(campaign: Campaign, filter: MessageFilter): boolean {
   if (campaign.status === 'draft' && !(to ?? account ?? filter.campaign)) return false;
   const inPeriod = (campaign.startedAt ?? timeOfId(campaign.id)) < until && from <= Date.now();
   return inPeriod && client === campaign.client && category === campaign.category;
+}
+
+/** Where the filter's rows can be, after some row. */
+async function spansOf(
+  core: Core,
+  { list }: Campaign,
+  { to, account }: MessageFilter,
+  after: number,
+): Promise<[number, number][]> {
+  const keys = to ?? (account && [account]);
+  if (keys) return (await findLikelySpans(core.slowDb, list, keys)).filter(([, upTo]) => upTo > after);
+  const lastRow = (await readSummary(core.db, list))?.lastRow ?? 0;
+  const spans: [number, number][] = [];
+  for (let row = after; row < lastRow; row += SPAN_ROWS) spans.push([row, row + SPAN_ROWS]);
+  return spans;
 }
 
 async function* findIn(core: Core, campaign: Campaign, filter: MessageFilter): AsyncGenerator<UnreleasedRecipient[]> {
@@ -43,10 +58,8 @@ async function* findIn(core: Core, campaign: Campaign, filter: MessageFilter): A
   const withdrawn = campaign.withdrawn > 0 && statuses.includes('canceled') && hasReason('requested');
   if (!waiting && !withdrawn) return;
 
-  const lastRow = (await readSummary(core.db, campaign.list))?.lastRow ?? 0;
-  const span = (filter.to ?? filter.account) ? SPAN_ROWS.keyed : SPAN_ROWS.all;
-  for (let after = withdrawn ? 0 : campaign.cursor; after < lastRow; after += span) {
-    let rows = await findWaitingRows(core.slowDb, campaign, [after, after + span], { ...filter, waiting, withdrawn });
+  for (const span of await spansOf(core, campaign, filter, withdrawn ? 0 : campaign.cursor)) {
+    let rows = await findWaitingRows(core.slowDb, campaign, span, { ...filter, waiting, withdrawn });
     if (filter.carrier) {
       const ported = await readNumberFacts(
         core.db,

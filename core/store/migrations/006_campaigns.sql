@@ -71,6 +71,8 @@ CREATE TABLE campaign_rows (
   row integer NOT NULL,
   state text NOT NULL CHECK (state IN ('accepted', 'repeated', 'rejected', 'withdrawn')),
   reason text,
+  -- Of a repeated row, the first that has the same.
+  repeats integer,
   recipient text COLLATE "C",
   account text COLLATE "C",
   text text,
@@ -78,6 +80,15 @@ CREATE TABLE campaign_rows (
   -- A JSON array, kept so that a changed text or a follow-up can use any column.
   cells text NOT NULL,
   PRIMARY KEY (list, row)
+);
+
+-- Which rows of a list can have a number or an account: see core/store/row-filters.ts.
+CREATE TABLE campaign_row_filters (
+  list integer NOT NULL REFERENCES campaign_lists ON DELETE CASCADE,
+  first_row integer NOT NULL,
+  last_row integer NOT NULL,
+  bits bytea NOT NULL,
+  PRIMARY KEY (list, first_row)
 );
 
 -- The message of each released row. Apart from the rows, so that a release rewrites none of them.
