@@ -7,7 +7,7 @@ import type { Pipeline } from './pipelines/definition';
 import { referenceFault } from './pipelines/references';
 import { isReserved, RESERVED_ERROR } from './client';
 import type { FieldError, RefusalCode } from './refusal';
-import { MAX_PREFIX_DIGITS } from './rules';
+import { MAX_PREFIX_DIGITS, type SettingsAndMore } from './rules';
 import { SETTING_KINDS, type AllSettings, type Setting, type SettingKind } from './settings';
 import { liftPassword, type Source } from './source';
 
@@ -49,19 +49,37 @@ export function editOf(settings: AllSettings, kind: SettingKind, name: string, v
   return { kind, name, before, after: { ...rest, paused, draining }, password, listenPassword };
 }
 
-export function withEdits(settings: AllSettings, edits: Edit[]): AllSettings {
+export function withEdits(settings: SettingsAndMore, edits: Edit[]): SettingsAndMore {
   const result = Object.fromEntries(SETTING_KINDS.map((kind) => [kind, new Map<string, object>(settings[kind])]));
   for (const { kind, name, after } of edits) {
     if (after) result[kind]?.set(name, after);
     else result[kind]?.delete(name);
   }
-  return result as AllSettings;
+  return { ...(result as AllSettings), templates: settings.templates };
 }
 
 /** A misspelt name would make a hold or a period that silently stops nothing. */
 function unknownCategory(settings: AllSettings, field: string, names: (string | undefined)[] = []): Fault | undefined {
   const unknown = names.find((name) => name !== undefined && !settings.categories.has(name));
   return unknown ? { field, message: `names "${unknown}", which does not exist`, code: 'unknown_category' } : undefined;
+}
+
+/** On a shared port, a carrier's call goes to the first channel whose login it has, and the other hears nothing. */
+function listenFault(name: string, channel: ChannelSettings, { channels }: AllSettings): Fault | undefined {
+  if (channel.protocol !== 'sgip' || !channel.listen) return undefined;
+  const { host, port, account = channel.account } = channel.listen;
+  for (const [otherName, other] of channels) {
+    if (otherName === name || other.protocol !== 'sgip' || other.listen?.port !== port) continue;
+    const shares = `the channel "${otherName}", which listens on port ${port} too`;
+    if (other.listen.host !== host) {
+      // A port that is open on every address cannot be opened again on one.
+      if ([host, other.listen.host].some((one) => one === '0.0.0.0' || one === '::'))
+        return { field: 'listen.host', message: `must be the same as for ${shares}` };
+    } else if ((other.listen.account ?? other.account) === account) {
+      return { field: 'listen.account', message: `must differ from the login of ${shares}; or use another port` };
+    }
+  }
+  return undefined;
 }
 
 /** Alerts must not be silenced by a change to their category. */
@@ -71,7 +89,7 @@ export function dutyFault(settings: AllSettings): Fault | undefined {
   return { field: 'duty.category', message: `needs "${category}" to exist, with high priority, for texting alerts` };
 }
 
-/** A source, category or pipeline cannot be removed from under a pipeline. */
+/** A source, category, client or pipeline cannot be removed from under a pipeline. */
 export function pipelineFault(settings: AllSettings, result: AllSettings): Fault | undefined {
   const breaks = ([name, pipeline]: [string, Pipeline]): unknown =>
     referenceFault(pipeline, name, result) && !referenceFault(pipeline, name, settings);
@@ -88,8 +106,10 @@ type Check<Kind extends SettingKind> = (
 ) => Fault | false | undefined;
 
 const CHECKS: { [Kind in SettingKind]?: Check<Kind> } = {
-  channels: (_, { before, password }) =>
-    !before && password === undefined && { field: 'password', message: 'is required for a new channel' },
+  channels: (channel, { name, before, password }, result) =>
+    !before && password === undefined
+      ? { field: 'password', message: 'is required for a new channel' }
+      : listenFault(name, channel, result),
   'forbidden-periods': ({ categories }, _, result) => unknownCategory(result, 'categories', categories),
   clients: ({ categories }, { name }, result) =>
     isReserved(name) ? { field: 'name', message: RESERVED_ERROR } : unknownCategory(result, 'categories', categories),

@@ -4,10 +4,21 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { nameSchema } from './names';
 import { Refusal, type FieldError } from './refusal';
+import type { SettingsAndMore } from './rules';
 import { editOf, faultOf, withEdits, secretsOf, type SecretField, type Edit } from './setting-edits';
-import { SETTING_KINDS, SETTING_SCHEMAS, type AllSettings, type SettingKind } from './settings';
+import { SETTING_KINDS, SETTING_SCHEMAS, type SettingKind } from './settings';
+import { Templates } from './template';
+import {
+  exportTemplates,
+  filedTemplateSchema,
+  planTemplates,
+  type FiledTemplate,
+  type TemplateEdit,
+} from './template-file';
 
-export type SettingsFile = Partial<Record<SettingKind, Record<string, object>>>;
+export type SettingsFile = Partial<Record<SettingKind, Record<string, object>>> & {
+  templates?: Record<string, FiledTemplate>;
+};
 
 const FILE_KINDS = SETTING_KINDS.filter((kind) => kind !== 'holds');
 const LIVE_FIELDS = ['paused', 'draining'];
@@ -19,12 +30,13 @@ const MAX_ERRORS = 20;
 
 export const SETTINGS_FILE_SCHEMA = z.strictObject({
   ...Object.fromEntries(FILE_KINDS.map((kind) => [kind, z.record(nameSchema, SETTING_SCHEMAS[kind]).optional()])),
+  templates: z.record(nameSchema, filedTemplateSchema).optional(),
   holds: z.never({ error: `${LIVE}: use /v1/holds` }).optional(),
 }) as z.ZodType<SettingsFile>;
 
 export const settingChangeSchema = z.object({
   action: z.enum(['create', 'update', 'remove']),
-  kind: z.enum(SETTING_KINDS),
+  kind: z.enum([...SETTING_KINDS, 'templates']),
   name: z.string(),
   fields: z
     .array(z.object({ field: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }))
@@ -32,15 +44,14 @@ export const settingChangeSchema = z.object({
 });
 export type SettingChange = z.output<typeof settingChangeSchema>;
 
-export function exportSettings(settings: AllSettings): SettingsFile {
+export function exportSettings(settings: SettingsAndMore): SettingsFile {
   const lasting = (kind: SettingKind, value: object): object =>
     Object.fromEntries(Object.entries(value).filter(([field]) => kind !== 'channels' || !LIVE_FIELDS.includes(field)));
-  return Object.fromEntries(
-    FILE_KINDS.map((kind) => [
-      kind,
-      Object.fromEntries([...settings[kind]].map(([name, value]) => [name, lasting(kind, value)])),
-    ]),
-  );
+  const sections = FILE_KINDS.map((kind): [string, object] => [
+    kind,
+    Object.fromEntries([...settings[kind]].map(([name, value]) => [name, lasting(kind, value)])),
+  ]);
+  return { ...Object.fromEntries(sections), templates: exportTemplates(new Templates(settings.templates)) };
 }
 
 const isMapping = (value: unknown): value is Record<string, unknown> =>
@@ -60,9 +71,15 @@ export function describeEdit(edit: Edit): SettingChange {
   return { action: 'update', kind, name, fields: [...differences(before, after), ...secret] };
 }
 
+export function describeTemplateEdit({ name, before, versions: [after] }: TemplateEdit): SettingChange {
+  const action = before ? 'update' : after?.state === 'retired' ? 'remove' : 'create';
+  return { action, kind: 'templates', name, fields: before ? differences(before, after) : [] };
+}
+
 /** What the edits would break: in themselves, or in a setting that they leave alone. */
-function faultsOf(settings: AllSettings, edits: Edit[]): FieldError[] {
-  const result = withEdits(settings, edits);
+function faultsOf(settings: SettingsAndMore, edits: Edit[], templates: TemplateEdit[]): FieldError[] {
+  const versions = [...(settings.templates ?? []), ...templates.flatMap((edit) => edit.versions)];
+  const result = { ...withEdits(settings, edits), templates: versions };
   const untouched = SETTING_KINDS.flatMap((kind) =>
     [...settings[kind]]
       .filter(([name, value]) => result[kind].get(name) === value)
@@ -74,13 +91,19 @@ function faultsOf(settings: AllSettings, edits: Edit[]): FieldError[] {
   });
 }
 
+export interface Plan {
+  edits: Edit[];
+  templates: TemplateEdit[];
+}
+
 /** The edits that make the settings agree with a file. Throws a refusal that names every bad field. */
 export function planFile(
-  settings: AllSettings,
+  settings: SettingsAndMore,
   file: SettingsFile,
   prune: boolean,
   keepsSecret: (edit: Edit, field: SecretField) => boolean,
-): Edit[] {
+): Plan {
+  const templates = file.templates ? planTemplates(settings.templates ?? [], file.templates, prune) : [];
   const edits: Edit[] = [];
   for (const kind of FILE_KINDS) {
     const section = file[kind];
@@ -93,7 +116,8 @@ export function planFile(
     if (!prune) continue;
     for (const [name, before] of settings[kind]) if (!Object.hasOwn(section, name)) edits.push({ kind, name, before });
   }
-  if (edits.length > MAX_CHANGES) throw Refusal.of('body', `makes over ${MAX_CHANGES} changes: apply it in parts`);
+  if (edits.length + templates.length > MAX_CHANGES)
+    throw Refusal.of('body', `makes over ${MAX_CHANGES} changes: apply it in parts`);
 
   const live = Object.entries(file.channels ?? {}).flatMap(([name, channel]) =>
     LIVE_FIELDS.filter((field) => field in channel).map((field) => ({
@@ -101,7 +125,7 @@ export function planFile(
       message: `${LIVE}: use the channel's /pause, /drain and /resume`,
     })),
   );
-  const errors = [...live, ...faultsOf(settings, edits)].slice(0, MAX_ERRORS);
-  if (errors.length === 0) return edits;
+  const errors = [...live, ...faultsOf(settings, edits, templates)].slice(0, MAX_ERRORS);
+  if (errors.length === 0) return { edits, templates };
   throw new Refusal('invalid', errors.map(({ field, message }) => `${field} ${message}`).join('; '), errors);
 }

@@ -6,7 +6,7 @@ import { signatureSchema } from './signature';
 import { bracketed, MAX_TEXT_LENGTH } from './text';
 
 export const TEMPLATE_STATES = ['draft', 'approved', 'retired'] as const;
-export const MAX_VERSIONS = 200;
+const MAX_VERSIONS = 200;
 
 const BLANK = /\$\{([^${}]{1,64})\}/;
 export const UNSTORABLE = /[\0\p{Surrogate}]/u;
@@ -109,9 +109,26 @@ export interface StoredTemplate {
   state: (typeof TEMPLATE_STATES)[number];
 }
 
+/** A new draft, unless the newest version has these very words and is not retired. */
+export function versionToPut(
+  versions: StoredTemplate[],
+  name: string,
+  { text, signature = null, description = null }: z.output<typeof templateSchema>,
+  field = 'name',
+): StoredTemplate {
+  const newest = versions.at(-1);
+  if (newest?.text === text && newest.signature === signature && newest.state !== 'retired')
+    return { ...newest, description };
+  if (versions.length >= MAX_VERSIONS) throw Refusal.of(field, `has ${MAX_VERSIONS} versions; use a new name`);
+  return { name, version: versions.length + 1, text, signature, description, state: 'draft' };
+}
+
 export type Template = StoredTemplate & { wording: Wording };
 
 export const templateReferenceSchema = z.string().max(80).describe('A name, or `name@3` for one version');
+
+export const hasTemplate = (stored: StoredTemplate[] | undefined, reference: string): boolean =>
+  stored?.some(({ name, version }) => reference === name || reference === `${name}@${version}`) ?? false;
 
 /** Every version of every template. */
 export class Templates {

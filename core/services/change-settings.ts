@@ -14,7 +14,14 @@ import {
   type Fault,
 } from '../domain/setting-edits';
 import type { Setting, SettingKind } from '../domain/settings';
-import { describeEdit, planFile, type SettingChange, type SettingsFile } from '../domain/settings-file';
+import {
+  describeEdit,
+  describeTemplateEdit,
+  planFile,
+  type Plan,
+  type SettingChange,
+  type SettingsFile,
+} from '../domain/settings-file';
 import { hashKey } from '../runtime/secrets';
 import { audit } from '../store/audit';
 import { noteCarrierChange } from '../store/carrier-changes';
@@ -35,6 +42,7 @@ import { noteWaitingReceipts } from '../store/unfinished';
 import { followClientEdit } from './client-edits';
 import type { Core } from './core';
 import { verifyPipelines } from './pipelines/verify';
+import { writeVersions } from './templates';
 
 export const ADMIN = 'admin';
 
@@ -87,9 +95,13 @@ function shortensReceiptTimeout({ kind, before, after }: Edit): boolean {
 }
 
 /** Makes the edits that `plan` returns, in one transaction, and has waiting messages follow them. */
-async function edit(core: Core, actor: string, plan: (stored: StoredSettings) => Edit[]): Promise<Edit[]> {
+async function edit(
+  core: Core,
+  actor: string,
+  plan: (stored: StoredSettings, tx: Transaction) => Edit[],
+): Promise<Edit[]> {
   const edits = await changeSettings(core, async (tx, stored) => {
-    const planned = plan(stored);
+    const planned = plan(stored, tx);
     for (const one of planned) write(core, tx, actor, one);
     for (const one of planned) await followClientEdit(tx, core.vault, one);
     if (planned.some(({ kind }) => kind === 'prefixes')) noteCarrierChange(tx, null);
@@ -148,7 +160,7 @@ export async function applySettings(
   file: SettingsFile,
   { dryRun, prune }: { dryRun: boolean; prune: boolean },
 ): Promise<SettingChange[]> {
-  const plan = ({ settings, secrets }: StoredSettings): Edit[] =>
+  const plan = ({ settings, secrets }: StoredSettings): Plan =>
     planFile(settings, file, prune, (one, field) => {
       try {
         return core.vault.open(secrets.get(secretKey(one.kind, one.name, field)) ?? '') === one[field];
@@ -158,9 +170,16 @@ export async function applySettings(
       }
     });
   await core.cache.refresh();
-  const foreseen = plan(core.cache.stored);
-  await verifyPipelines(core, foreseen, (name) => `pipelines.${name}.`);
-  return (dryRun || foreseen.length === 0 ? foreseen : await edit(core, actor, plan)).map(describeEdit);
+  let planned = plan(core.cache.stored);
+  await verifyPipelines(core, planned.edits, (name) => `pipelines.${name}.`);
+  if (!dryRun && planned.edits.length + planned.templates.length > 0) {
+    await edit(core, actor, (stored, tx) => {
+      planned = plan(stored);
+      for (const { versions } of planned.templates) writeVersions(tx, actor, stored.settings.templates ?? [], versions);
+      return planned.edits;
+    });
+  }
+  return [...planned.templates.map(describeTemplateEdit), ...planned.edits.map(describeEdit)];
 }
 
 export function setChannelMode(

@@ -74,3 +74,41 @@ test("the preview and the wire agree on the room for the carrier's signature", a
   const { id } = await scenario.send({ category, text });
   expect((await scenario.untilStatus(id, 'delivered')).attempts[0].parts).toHaveLength(2);
 });
+
+test('a settings file carries the version in use, and never brings back retired words', async () => {
+  const apply = async (file: object, query = '') =>
+    (await scenario.platform.request('POST', `/v1/settings/apply${query}`, file)).body;
+  const first = { text: 'Due: ${sum}', signature: 'Grid', approved: true };
+  const users = {
+    keywords: { due: { action: 'reply', words: ['DUE'], arguments: ['sum'], template: 'due' } },
+    pipelines: {
+      due: {
+        steps: [
+          { name: 's', stage: 1, campaign: { http: scenario.platform.url, key: 'k', category, template: 'due' } },
+        ],
+      },
+    },
+  };
+  expect((await apply({ keywords: users.keywords })).errors).toMatchObject([{ field: 'keywords.due.template' }]);
+  const file = { templates: { due: first }, ...users };
+  expect((await apply(file, '?dryRun=true')).changes).toHaveLength(3);
+  expect((await scenario.platform.request('GET', '/v1/templates/due')).status).toBe(404);
+  await apply(file);
+  expect(await textOf({ template: 'due', params: { sum: 5 } })).toBe('【Grid】Due: 5');
+
+  const second = { text: 'Owed: ${sum}' };
+  await apply({ templates: { due: second } });
+  const { templates } = await call('GET', '/v1/settings');
+  expect(templates.due).toEqual(first);
+  for (const same of [templates, { due: second }]) expect((await apply({ templates: same })).changes).toEqual([]);
+  expect((await apply({ templates: { due: { ...second, approved: true } } })).changes).toMatchObject([
+    { action: 'update', kind: 'templates', name: 'due', fields: [{ field: 'state', after: 'approved' }] },
+  ]);
+  expect(await call('GET', '/v1/templates/due')).toMatchObject({ version: 2, inUse: 2 });
+
+  await apply({ templates: {} }, '?prune=true');
+  expect((await call('GET', '/v1/settings')).templates).toEqual({});
+  expect((await apply(file)).errors).toMatchObject([
+    { field: 'templates.due.text', message: expect.stringContaining('retired') },
+  ]);
+});

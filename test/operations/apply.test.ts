@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'yaml';
+import { reserveFreePort } from '../../cli/processes/ports';
 import { SETTING_KINDS } from '../../core/domain/settings';
 import { postrider } from '../cli/helpers';
 import { tempDir } from '../support/platform';
@@ -72,7 +73,7 @@ test('an export has no password, and applying it neither restores nor lifts a br
   await s.platform.call('PUT', '/v1/holds/old', {});
   await s.platform.call('POST', '/v1/channels/first/pause');
   const { stdout: exported } = await run(['export']);
-  expect(Object.keys(parse(exported))).toEqual(SETTING_KINDS.filter((kind) => kind !== 'holds'));
+  expect(Object.keys(parse(exported))).toEqual([...SETTING_KINDS.filter((kind) => kind !== 'holds'), 'templates']);
   expect(exported).not.toContain('007100');
 
   await s.platform.call('DELETE', '/v1/holds/old');
@@ -179,4 +180,24 @@ test("SGIP's second password is sealed, kept and hidden like the first", async (
   expect(Object.keys(sealed).sort()).toEqual(['listenPassword', 'password']);
   const seen = [sealed, await get('channels/two-ways'), await get('settings'), await get('audit'), s.platform.log()];
   expect(JSON.stringify(seen)).not.toMatch(/way-(back|there)/);
+});
+
+test('SGIP channels share a port only on one address, with a login each', async () => {
+  const listen = { host: '127.0.0.1', port: await reserveFreePort() };
+  const sgip = {
+    protocol: 'sgip',
+    host: '127.0.0.1',
+    port: carrier.port,
+    account: 'one',
+    password: 'x',
+    sender: '1',
+    listen,
+  };
+  const faultOf = async (name: string, fields: object) =>
+    (await s.platform.request('PUT', `/v1/channels/${name}`, { ...sgip, ...fields })).body.errors?.[0].field;
+  for (let times = 0; times < 2; times++) expect(await faultOf('back-1', {})).toBeUndefined();
+  expect(await faultOf('back-2', {})).toBe('listen.account');
+  expect(await faultOf('back-2', { account: 'two', listen: { ...listen, account: 'one' } })).toBe('listen.account');
+  expect(await faultOf('back-2', { account: 'two', listen: { ...listen, host: '0.0.0.0' } })).toBe('listen.host');
+  expect(await faultOf('back-2', { listen: { ...listen, account: 'two' } })).toBeUndefined();
 });

@@ -1,13 +1,15 @@
 // The checks of inbound settings that need the other settings.
 import type { FieldError } from '../refusal';
+import type { SettingsAndMore } from '../rules';
 import type { Fault } from '../setting-edits';
 import type { AllSettings } from '../settings';
+import { hasTemplate } from '../template';
 import { BUILT_IN, wordKey } from './keywords';
 import { INBOUND_RULES, inboundRulesOf, type InboundRules, type Keyword } from './settings';
 
 const RESERVED = Object.values(BUILT_IN).flat();
 
-export function keywordFault(name: string, rule: Keyword, settings: AllSettings): FieldError | undefined {
+export function keywordFault(name: string, rule: Keyword, settings: SettingsAndMore): FieldError | undefined {
   const keys = rule.words.map(wordKey);
   const reserved = keys.find((key) => RESERVED.includes(key));
   if (reserved) return { field: 'words', message: `has "${reserved}", which is kept for opting out and in` };
@@ -15,7 +17,9 @@ export function keywordFault(name: string, rule: Keyword, settings: AllSettings)
     const shared = other !== name && words.find((word) => keys.includes(wordKey(word)));
     if (shared) return { field: 'words', message: `has "${shared}", which the rule "${other}" has too` };
   }
-  const { source, category, client } = rule;
+  const { source, category, client, template } = rule;
+  if (template !== undefined && !hasTemplate(settings.templates, template))
+    return { field: 'template', message: `names "${template}", which does not exist` };
   if (client && !settings.clients.has(client))
     return { field: 'client', message: `names "${client}", which does not exist` };
   if (source && !settings.sources.has(source))

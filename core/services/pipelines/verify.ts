@@ -58,18 +58,14 @@ async function findSourceFaults(core: Core, tasks: Tasks, given: Map<string, Sou
   return (await Promise.all(checks)).flat();
 }
 
-/** Refuses steps that name a procedure or a template that does not exist, or whose SQL does not parse. */
+/** Refuses steps that name a procedure that does not exist, or whose SQL does not parse. */
 export async function verifyTasks(
   core: Core,
   tasks: Tasks,
   given = new Map<string, Source>(),
   prefix = '',
 ): Promise<void> {
-  const templates = tasks.steps.flatMap(({ campaign }, position) => {
-    const found = campaign?.template === undefined ? undefined : core.rules.templates.find(campaign.template);
-    return found instanceof Refusal ? { field: `steps.${position}.campaign.template`, message: 'does not exist' } : [];
-  });
-  const errors = [...templates, ...(await findSourceFaults(core, tasks, given))].map(({ field, message }) => ({
+  const errors = (await findSourceFaults(core, tasks, given)).map(({ field, message }) => ({
     field: prefix + field,
     message,
   }));
