@@ -46,6 +46,7 @@ export const CLIENT_ROUTES: Record<string, Scope | undefined> = {
   'POST /v1/subscriptions': 'subscriptions',
   'DELETE /v1/subscriptions': 'subscriptions',
   'POST /v1/subscriptions/import': 'subscriptions',
+  'POST /v1/pipeline-events/{name}': 'self',
   'POST /v1/campaigns': 'self',
   'GET /v1/campaigns': 'query',
   'GET /v1/campaigns/{id}': 'campaign',

@@ -46,7 +46,8 @@ const stepViewSchema = z.object({
       unchanged: z.int(),
       changed: z.int(),
       canceled: z.int(),
-      changesCampaign: z.uuid().optional().describe('A draft of the changed and canceled rows'),
+      forgotten: z.int().describe('Held back, since an earlier run is too old to compare with'),
+      changesCampaign: z.uuid().optional().describe('A draft of the rows that are held back'),
     })
     .optional()
     .describe("What became of a campaign step's rows"),

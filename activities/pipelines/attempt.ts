@@ -14,7 +14,7 @@ import {
   type Ending,
 } from '../../core/store/pipelines/units';
 import { callHttp } from './http';
-import { askFate, cutOff, IN_DOUBT } from './recovery';
+import { askFate, cutOff, findDoubt, IN_DOUBT } from './recovery';
 import { describeError, type StepWork } from './step-work';
 
 class UnitAttempt {
@@ -73,9 +73,11 @@ class UnitAttempt {
     if (this.#begun && xid !== this.#begun.xid) {
       return { status: 'unknown', code: null, message: 'It ended its own transaction, which needs commitsItself' };
     }
-    if (result.code !== 0) return { status: 'failed', ...result };
+    // Without a transaction of ours, there is nothing to roll back.
+    const status = this.#begun ? 'failed' : 'unknown';
+    if (result.code !== 0) return { status, ...result };
     const updates = result.updates && check(runParamsSchema, JSON.parse(result.updates), 'postrider.set');
-    if (updates instanceof Refusal) return { status: 'failed', code: null, message: updates.message };
+    if (updates instanceof Refusal) return { status, code: null, message: updates.message };
     await this.#commit(result, commit);
     return undefined;
   }
@@ -98,17 +100,16 @@ class UnitAttempt {
     // The source could not be reached, which is the step's trouble and not this unit's.
     if (!this.#status) throw error;
     const message = describeError(error);
-    if (this.#status === 'committing') {
+    // The source can refuse the commit of a transaction that a job which commits by itself has left open.
+    if (this.#status === 'running' || (work.step.commitsItself && error instanceof DatabaseError)) {
+      const doubt = await findDoubt(work, this.#begun, message);
+      if (doubt) return doubt;
+    } else {
       const fate = await askFate(work, this.#begun);
       if (fate === 'committed') return void (await work.record((db) => markSucceeded(db, this.#key)));
       if (fate === null) return IN_DOUBT;
     }
-    if (work.stopped.aborted) return cutOff(work.step, message);
-    // An error that the job raised is its answer. Anything else cut it off.
-    const answered = error instanceof DatabaseError && !error.code?.startsWith('57');
-    return work.step.commitsItself && !answered
-      ? cutOff(work.step, message)
-      : { status: 'failed', code: null, message };
+    return work.stopped.aborted ? cutOff(work.step, message) : { status: 'failed', code: null, message };
   }
 }
 

@@ -4,7 +4,6 @@ import type { CampaignStep } from '../../core/domain/pipelines/definition';
 import type { JobInput } from '../../core/domain/pipelines/job';
 import type { FeedReport } from '../../core/domain/pipelines/run';
 import { figure, SHEET_LIMITS } from '../../core/domain/sheets/limits';
-import { approveDraft } from '../../core/services/campaigns/drafts';
 import { findCampaign } from '../../core/services/campaigns/record';
 import { startCampaign } from '../../core/services/campaigns/steer';
 import { FEEDER, loadFeed, type Table } from '../../core/services/pipelines/feed';
@@ -60,7 +59,7 @@ async function load(work: StepWork, step: CampaignStep): Promise<Loaded> {
 
 /** Why a person must look first, if one must. */
 function doubtOf(
-  { run, core }: StepWork,
+  { run }: StepWork,
   step: CampaignStep,
   { rows }: FeedReport,
   draft: Campaign | undefined,
@@ -71,16 +70,17 @@ function doubtOf(
   if (rows > max) return `${figure(rows)} rows are more than ${figure(max)}`;
   if (run.freshAt === null) return 'the run is part of a backfill';
   if (Date.now() - run.freshAt > durationMs(step.staleAfter)) return `the run is over ${step.staleAfter} old`;
-  return awaitsApproval(draft, core.rules) ? 'its category asks for it at this size' : undefined;
+  return undefined;
 }
 
-function summaryOf({ rows, fresh, rejected, unchanged, changed, canceled }: FeedReport): string {
+function summaryOf({ rows, fresh, rejected, unchanged, changed, canceled, forgotten }: FeedReport): string {
   const counts = {
     new: fresh - rejected,
     rejected,
     'sent before': unchanged,
     'changed and held back': changed,
     'canceled before and held back': canceled,
+    'held back, since the earlier run is too old to compare with': forgotten,
   };
   const parts = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${figure(count)} ${what}` : []));
   return rows === 0 ? 'No rows' : parts.join(', ');
@@ -100,12 +100,12 @@ export async function feedCampaign(work: StepWork, step: CampaignStep): Promise<
       break;
     }
     const approver = (await readSteps(core.db, held.run))[held.position]?.approvedBy ?? draft?.approvedBy;
-    const doubt = approver ? undefined : doubtOf(work, step, report, draft);
+    const bySize = draft && awaitsApproval(draft, core.rules) ? 'its category asks for it at this size' : undefined;
+    const doubt = (approver ? undefined : doubtOf(work, step, report, draft)) ?? bySize;
     if (doubt) {
       if (!said) await work.say('waiting', `Waits for approval: ${doubt}`);
       said = true;
     } else if (await isStillHeld(core.db, held)) {
-      if (draft && approver && awaitsApproval(draft, core.rules)) await approveDraft(core, approver, draft.id);
       if (draft) await startCampaign(core, FEEDER, draft.id);
       break;
     }

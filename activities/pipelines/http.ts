@@ -2,8 +2,11 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { z } from 'zod';
+import { addressOf } from '../../core/domain/pipelines/definition';
 import { runParamsSchema, type JobInput } from '../../core/domain/pipelines/job';
 import { checked } from '../../core/domain/refusal';
+import { safeLookup } from '../../core/services/http-caller';
+import { secretKey } from '../../core/store/settings';
 import type { StepWork } from './step-work';
 
 const MAX_REPLY_BYTES = 16 * 2 ** 20;
@@ -42,22 +45,31 @@ export interface HttpCall {
   limitMs?: number;
 }
 
+/** A new password reaches an open run, but only for an address that the pipeline still has. */
+function sealedPasswordFor({ core, run }: StepWork, url: string): string | null | undefined {
+  const { settings, secrets } = core.cache.stored;
+  const name = run.pipeline ?? '';
+  const isCurrent = settings.pipelines.get(name)?.steps.some((step) => addressOf(step) === url);
+  return isCurrent ? secrets.get(secretKey('pipelines', name)) : run.sealedPassword;
+}
+
 /** Not `fetch`, which gives up on an answer after five minutes. Redirects are not followed. */
 export function callHttp(work: StepWork, { url, input, key, cursor, limitMs }: HttpCall): Promise<HttpReply> {
   const { core, run, held } = work;
   return work.timed(async (signal, startClock) => {
     startClock();
-    const sealed = core.cache.stored.secrets.get(`pipelines/${run.pipeline ?? ''}`);
+    const sealed = sealedPasswordFor(work, url);
     const headers = {
       'content-type': 'application/json',
       'idempotency-key': [run.id, held.position, held.generation, key].join('.'),
       ...(sealed && { authorization: `Bearer ${core.vault.open(sealed)}` }),
     };
-    const request = (url.startsWith('https') ? https : http).request(url, {
+    const request = (/^https/i.test(url) ? https : http).request(url, {
       method: 'POST',
       headers,
       signal,
       agent: false,
+      lookup: safeLookup,
     });
     request.on('error', () => undefined);
     request.end(`{"params":${input.json}${cursor === undefined ? '' : `,"cursor":${JSON.stringify(cursor)}`}}`);

@@ -7,6 +7,7 @@ import { describeError, type StepWork } from './step-work';
 
 const ASK_FOR_MS = 60_000;
 const ASK_EVERY_MS = 100;
+const STOPPED = 'Its worker stopped';
 
 export const IN_DOUBT: Ending = {
   status: 'unknown',
@@ -43,13 +44,31 @@ export async function askFate(
   }
 }
 
+/**
+ * The ending of an attempt that broke off without leave to commit, if some of its work may stand all the same.
+ * A procedure cannot commit within our transaction, but plain SQL can.
+ */
+export async function findDoubt(
+  work: StepWork,
+  begun: SourceTransaction | null | undefined,
+  why: string,
+): Promise<Ending | undefined> {
+  const { commitsItself, sql = '' } = work.step;
+  if (commitsItself) return cutOff(work.step, why);
+  if (!begun || !/\b(commit|end)\b/i.test(sql)) return undefined;
+  // After a rollback of its own, what it commits is a transaction whose id we do not have.
+  if ((await askFate(work, begun)) === 'aborted' && !/\b(rollback|abort)\b/i.test(sql)) return undefined;
+  return { status: 'unknown', code: null, message: `${why}. Its SQL may have committed, which needs commitsItself` };
+}
+
 export async function recoverUnits(work: StepWork): Promise<void> {
-  const interrupted = cutOff(work.step, 'Its worker stopped');
+  const interrupted = cutOff(work.step, STOPPED);
   for (let units; (units = await work.record((db) => readUnitsInFlight(db, work.held))).length > 0;) {
     for (const unit of units) {
       const { status, begun } = unit;
       if (status === 'running') {
-        const taken = await work.record((db) => endAttempt(db, unit, status, interrupted));
+        const ending = (await findDoubt(work, begun, STOPPED)) ?? interrupted;
+        const taken = await work.record((db) => endAttempt(db, unit, status, ending));
         // It can no longer commit, but its locks would hold up the next attempt.
         if (taken && begun)
           await work.sources.use(work.source, work.closing, (connection) => endTransaction(connection, begun));

@@ -70,8 +70,8 @@ export const pipelineRoutes = [
     body: z.strictObject({ dataDate: dataDateSchema, params }),
     status: 202,
     reply: allStartedSchema,
-    handle: async ({ core, client, params: { name = '' }, body }) => ({
-      items: await startOnEvent(core, client, name, body),
+    handle: async ({ core, client, caller, params: { name = '' }, body }) => ({
+      items: await startOnEvent(core, client, name, body, caller?.role === 'client'),
     }),
   }),
 

@@ -39,8 +39,10 @@ export const guardedLookup =
     );
   };
 
+export const safeLookup = guardedLookup((host) => lookup(host, { all: true }));
+
 // Idle connections are closed before the 5 s after which many servers do so, which could cross a request.
-const AGENT = { keepAlive: true, timeout: 4000, lookup: guardedLookup((host) => lookup(host, { all: true })) };
+const AGENT = { keepAlive: true, timeout: 4000, lookup: safeLookup };
 const plain = { request: http.request, agent: new http.Agent(AGENT) };
 const secure = { request: https.request, agent: new https.Agent(AGENT) };
 

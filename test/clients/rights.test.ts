@@ -70,7 +70,7 @@ test("no route shows or changes another client's things", async () => {
       expect(path).toMatch(/^\/(readyz|openapi\.json|soap|docs|demo|v1\/session)/);
     } else if (!scope || scope === 'subscriptions') {
       expect(await ask(message.id)).toMatchObject({ path, status: 403, body: { code: 'forbidden' } });
-    } else if (path.includes('{')) {
+    } else if (path.includes('{') && scope !== 'self') {
       const reply = await ask(scope === 'message' ? message.id : campaign.id);
       expect(reply).toMatchObject({ path, status: 404 });
       expect(reply).toEqual(await ask(randomUUID()));

@@ -1,4 +1,5 @@
-import { until } from '../support/until';
+import { purgeFeeds } from '../../core/store/pipelines/feeds';
+import { addColleagueKey } from '../support/users';
 import { DATE, startJobServer, startSite, type Site } from './helpers';
 
 let site: Site;
@@ -51,15 +52,6 @@ test.concurrent('a rerun texts no one twice, and sends changed rows only on a wo
   for (let times = 0; times < 2; times++) await site.call('POST', `/v1/runs/${id}/steps/s1/changes/send`);
   await delivered(5, category);
   expect((await rerun('bills')).steps[0]).toMatchObject({ message: '4 sent before' });
-
-  // With its record of the keys gone, the references still hold.
-  await site.scenario.sql(`DELETE FROM feeds WHERE scope LIKE 'bills/%'`);
-  const { campaign } = (await rerun('bills')).steps[0];
-  await until(
-    'the campaign to end',
-    async () => (await site.call('GET', `/v1/campaigns/${campaign}`)).status === 'completed',
-  );
-  expect(await site.scenario.counts(category)).toEqual({ delivered: 5 });
 });
 
 test.concurrent('the rows of a campaign that was canceled are reported, and not sent by themselves', async () => {
@@ -74,6 +66,13 @@ test.concurrent('the rows of a campaign that was canceled are reported, and not 
   expect(await site.scenario.counts(category)).toEqual({});
   await site.call('POST', `/v1/runs/${id}/steps/s1/changes/send`);
   await delivered(2, category);
+
+  // These went under references of their own, which a rerun does not use.
+  await site.scenario.sql(`UPDATE feeds SET created_at = now() - interval '91 days' WHERE scope LIKE 'stopped/%'`);
+  await purgeFeeds({ query: (sql, values) => site.scenario.sql(sql, values) }, 90);
+  const late = await rerun('stopped');
+  expect(late.steps[0].report).toMatchObject({ fresh: 0, forgotten: 2 });
+  expect(await site.scenario.counts(category)).toEqual({ delivered: 2 });
 });
 
 test.concurrent.each([
@@ -95,7 +94,12 @@ test.concurrent.each([
   await site.untilRun(id, { status: 'waiting', reason: expect.stringContaining(why) });
   await site.untilAlert('run_needs_approval', name);
   expect(await site.scenario.counts(category)).toEqual({});
-  await site.call('POST', `/v1/runs/${id}/approve`);
+  const approve = (headers = {}) =>
+    site.scenario.platform.request('POST', `/v1/runs/${id}/approve`, undefined, headers);
+  const own = await approve();
+  expect(own.body.code).toBe(name === 'large' ? 'second_person_required' : undefined);
+  if (name === 'large')
+    await approve({ authorization: `Bearer ${await addColleagueKey(site.scenario.platform, 'second')}` });
   await site.untilRun(id, 'succeeded');
   await delivered(2, category);
 });

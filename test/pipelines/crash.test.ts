@@ -36,12 +36,13 @@ const unitOf = async (id: string, status: string) => (await site.untilRun(id, st
 
 test('kill -9 before, during and after a commit leaves each unit done once', async () => {
   const { platform } = site.scenario;
-  const [before, during, after, restarted, itself, feed] = await Promise.all([
+  const [before, during, after, restarted, itself, sly, feed] = await Promise.all([
     begin('before', { call: 'work', forEach: series(20), parallel: 3 }, 3),
     begin('during', HELD_IN_COMMIT),
     begin('after', HELD_IN_COMMIT),
     begin('restarted', HELD_IN_COMMIT),
     begin('itself', { call: 'work_and_commit', commitsItself: true }),
+    begin('sly', { sql: `INSERT INTO done (tag) VALUES ('sly'); COMMIT; CALL work('{"tag": "sly"}', 0, '')` }),
     begin('feed', { campaign: { query: HELD_IN_SECOND_PAGE, key: 'account', category: 'bill', text: 'Hello' } }),
   ]);
   // Frozen, the worker cannot record the commits that now go through.
@@ -52,7 +53,7 @@ test('kill -9 before, during and after a commit leaves each unit done once', asy
   }
   await site.scenario.sql(`UPDATE run_units SET source_life = 'before a crash' WHERE run = $1`, [restarted]);
   await platform.kill('worker');
-  for (const tag of ['before', 'during', 'itself', 'feed']) {
+  for (const tag of ['before', 'during', 'itself', 'sly', 'feed']) {
     await site.untilAtWork(tag, 0);
     await site.open(tag);
   }
@@ -62,6 +63,8 @@ test('kill -9 before, during and after a commit leaves each unit done once', asy
   expect(await unitOf(during, 'succeeded')).toMatchObject({ attempts: 2 });
   expect(await unitOf(after, 'succeeded')).toMatchObject({ attempts: 1 });
   for (const id of [during, after]) await site.untilRun(id, { params: { mark: 1 } });
+
+  expect(await unitOf(sly, 'failed')).toMatchObject({ status: 'unknown', attempts: 1 });
 
   await site.untilRun(feed, 'succeeded');
   expect(await site.scenario.sql('SELECT accepted FROM campaigns')).toEqual([{ accepted: 2200 }]);

@@ -147,6 +147,49 @@ test.concurrent('a job that commits without saying so, or fails at its commit, i
   ]);
 });
 
+test.concurrent('a job that commits and then fails is not run again without a word', async () => {
+  const work = `INSERT INTO done (tag) VALUES ('half'); COMMIT;`;
+  const retried = { retries: 1, retryDelay: '100ms' };
+  const steps = [
+    { sql: `${work} SELECT 1 / 0`, ...retried },
+    { sql: `${work} SELECT pg_sleep(60)`, timeout: '3s', ...retried },
+    { sql: `ROLLBACK; ${work} SELECT 1 / 0`, ...retried },
+    { sql: `${work} SELECT 1 / 0`, commitsItself: true },
+    { sql: `${work} SELECT 7 AS code, 'no' AS message`, commitsItself: true },
+    { sql: `${work} SELECT set_config('postrider.set', '{"dataDate": 1}', false)`, commitsItself: true },
+    { sql: `${work} SELECT set_config('postrider.set', 'no JSON', false)`, commitsItself: true },
+    {
+      sql: 'BEGIN; CREATE TEMP TABLE t (n int UNIQUE INITIALLY DEFERRED); INSERT INTO t VALUES (1), (1)',
+      commitsItself: true,
+    },
+    { sql: 'SELECT CASE WHEN true THEN 1 / 0 END' },
+  ];
+  await site.define(
+    'half',
+    steps.map((step) => ({ ...step, stage: 1 })),
+  );
+  const run = await site.run('half', 'failed');
+  expect(run.steps.map(({ units }: any) => units[0].status)).toEqual([...Array(8).fill('unknown'), 'failed']);
+  expect(run.steps[4].units[0].code).toBe(7);
+  expect((await site.request('POST', `/v1/runs/${run.id}/resume`)).status).toBe(409);
+  expect(await site.done('half')).toHaveLength(7);
+});
+
+test.concurrent("a run sends a new password only to an address that is still the pipeline's", async () => {
+  const { url, calls } = await startJobServer(() => 401);
+  await site.define('moved', [{ http: `${url}/old` }], { password: 'first' });
+  const { id } = await site.run('moved', 'failed');
+  for (const [path, password] of [
+    ['old', 'second'],
+    ['new', 'third'],
+  ]) {
+    await site.define('moved', [{ http: `${url}/${path}` }], { password });
+    await site.call('POST', `/v1/runs/${id}/resume`);
+    await site.untilRun(id, 'failed');
+  }
+  expect(calls.map(({ authorization }) => authorization)).toEqual(['Bearer first', 'Bearer second', 'Bearer first']);
+});
+
 test.concurrent('an HTTP job keeps its idempotency key until it is asked to run again', async () => {
   const answers = [503, { code: 4, message: 'ORA-01555' }, { code: 0, params: { total: 5 } }, { code: 0 }];
   const { url, calls } = await startJobServer(() => answers.shift()!);

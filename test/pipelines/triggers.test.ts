@@ -1,4 +1,5 @@
 import { DateTime } from 'luxon';
+import { addClient } from '../clients/helpers';
 import { freshDatabase } from '../support/servers';
 import { until } from '../support/until';
 import { DATE, startJobServer, startSite, type Site } from './helpers';
@@ -148,6 +149,23 @@ test.concurrent(
     await expect(site.define('up1', WORK, { after: ['down'] })).rejects.toThrow('in turn waits for');
   },
 );
+
+test.concurrent("a business system's event starts only the pipelines that name it", async () => {
+  const add = () => addClient(site.scenario.platform, { categories: [] });
+  const [named, other] = [await add(), await add()];
+  await site.define('open', WORK, { on: ['read'], clients: [named.name] });
+  await site.define('shut', WORK, { on: ['read'], params: { rate: 1 } });
+  const post = async (client: typeof named, params = {}) =>
+    (await client.request('POST', '/v1/pipeline-events/read', { dataDate: DATE, params })).body;
+  expect(await post(other)).toMatchObject({ status: 404 });
+  expect(await post(named, { rate: 2 })).toMatchObject({ status: 422 });
+  const { items } = await post(named);
+  expect(items).toMatchObject([{ pipeline: 'open', created: true }]);
+  await site.untilRun(items[0].id, 'succeeded');
+  expect(await site.runs('shut')).toEqual([]);
+  await expect(site.define('shut', WORK, { on: ['read'], clients: ['nobody'] })).rejects.toThrow('does not exist');
+  expect((await site.request('DELETE', `/v1/clients/${named.name}`)).body.detail).toMatch('"open"');
+});
 
 test.concurrent('a backfill runs the dates that have not run, oldest first', async () => {
   await site.define('back', WORK);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { receiverUrlSchema } from '../addresses';
 import { DAY_MS, durationMs, durationSchema } from '../duration';
 import { nameSchema, textSchema } from '../names';
 import { requireOneWording, templateReferenceSchema, wordingSchema } from '../template';
@@ -18,16 +19,11 @@ const sqlSchema = textSchema(100_000).refine(
   'has a ${name} in quotes: it is a bound value, and needs none',
 );
 
-const urlSchema = textSchema(2000).refine(
-  (text) => /^https?:\/\/[^/@]+(\/|$)/.test(text) && URL.canParse(text),
-  "must be an http or https address with no password in it; the pipeline's `password` is sent as a bearer token",
-);
-
 const timeSchema = durationSchema.refine((text) => !(durationMs(text) > 24 * DAY_MS), 'must be at most 24d');
 export const parallelSchema = z.int().min(1).max(500);
 
 /** Where a wait or a campaign gets its answer. */
-const feed = { query: sqlSchema.optional(), http: urlSchema.optional() };
+const feed = { query: sqlSchema.optional(), http: receiverUrlSchema.optional() };
 const hasOneFeed = ({ query, http }: { query?: string; http?: string }): boolean => !query !== !http;
 const ONE_FEED = 'must have one of query and http';
 
@@ -74,7 +70,7 @@ const stepSchema = z.strictObject({
     .optional()
     .describe('A procedure (params jsonb, INOUT code int, INOUT message text)'),
   sql: sqlSchema.optional(),
-  http: urlSchema.optional(),
+  http: receiverUrlSchema.optional(),
   wait: waitSchema.optional(),
   campaign: campaignSchema.optional(),
   forEach: sqlSchema.optional().describe('A query. Each of its rows is a unit of work'),
@@ -109,6 +105,8 @@ export const statementsOf = ({ sql, forEach, wait, campaign }: Step): [string, s
   Object.entries({ sql, forEach, 'wait.query': wait?.query, 'campaign.query': campaign?.query }).filter(
     (entry): entry is [string, string] => entry[1] !== undefined,
   );
+
+export const addressOf = ({ http, wait, campaign }: Step): string | undefined => http ?? wait?.http ?? campaign?.http;
 
 export const sourceOf = (tasks: Tasks, step: Step): string => step.source ?? tasks.source ?? '';
 export const parallelOf = (step: Step): number => step.parallel ?? DEFAULT_PARALLEL;
@@ -146,6 +144,7 @@ export const pipelineSchema = z
     schedule: scheduleSchema.optional(),
     after: z.array(nameSchema).max(50).default([]).describe('Runs once all these have succeeded for a data date'),
     on: z.array(nameSchema).max(50).default([]).describe('Runs when one of these events is posted'),
+    clients: z.array(nameSchema).max(100).default([]).describe('The business systems that may post those events'),
     allowOverlap: z.boolean().default(false).describe('Lets runs for different data dates go at once'),
     password: z
       .string()

@@ -1,12 +1,13 @@
 // What a rerun does with each row of a campaign step.
+import type { Campaign } from '../campaign';
 import { mayHaveArrived, type Message } from '../message';
-import type { Recipient } from '../recipients';
+import { isOnItsWay, type Recipient } from '../recipients';
 import type { Run } from './run';
 
 /** With the longest names, a reference stays within its 255 characters. */
 export const MAX_KEY_LENGTH = 100;
 
-export const HELD_REASONS = ['changed', 'canceled'] as const;
+export const HELD_REASONS = ['changed', 'canceled', 'forgotten'] as const;
 export type HeldReason = (typeof HELD_REASONS)[number];
 
 /** Names hold no slash, so no two rows share a reference. */
@@ -19,16 +20,18 @@ export const referenceOf = (scope: string, key: string, heldIn?: number): string
 
 /** The same key, in the last started campaign that had it. */
 export interface EarlierRow extends Pick<Recipient, 'state' | 'to' | 'text'> {
-  campaignCanceled: boolean;
+  campaign: Pick<Campaign, 'id' | 'status'>;
   released: boolean;
   message: Message | null;
 }
 
 export function verdictOf(now: Pick<Recipient, 'to' | 'text'>, earlier: EarlierRow): HeldReason | 'unchanged' {
   if (now.to !== earlier.to || now.text !== earlier.text) return 'changed';
-  const { state, campaignCanceled, released, message } = earlier;
+  const { state, campaign, released, message } = earlier;
+  const campaignCanceled = campaign.status === 'canceled';
   if (!message)
     return state === 'withdrawn' || (state === 'accepted' && campaignCanceled && !released) ? 'canceled' : 'unchanged';
+  if (isOnItsWay(message, campaign)) return 'unchanged';
   const stopped = message.status === 'canceled' || (campaignCanceled && message.progress.attempts.length === 0);
   return stopped && !message.progress.attempts.some(mayHaveArrived) ? 'canceled' : 'unchanged';
 }

@@ -17,6 +17,8 @@ export interface Run {
   dataDate: string;
   trigger: Trigger;
   definition: Pipeline;
+  sealedPassword: string | null;
+  askedBy: string | null;
   params: Record<string, unknown> | null;
   status: RunStatus;
   reason: string | null;
@@ -61,6 +63,7 @@ export interface FeedReport {
   /** Held back until an operator sends them. */
   changed: number;
   canceled: number;
+  forgotten: number;
   /** Where those are. */
   changes?: { feed: number; campaign: string };
 }

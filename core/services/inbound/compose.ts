@@ -64,7 +64,10 @@ async function forward(
 ): Promise<Answer> {
   const { id, from, to, text } = message;
   const { account = null, from: _from, ...rest } = Object.fromEntries(values);
-  const sealed = core.cache.stored.secrets.get(`keywords/${name}`);
+  const { settings, secrets } = core.cache.stored;
+  // The password is the present rule's, and so is only for the present address.
+  if (settings.keywords.get(name)?.url !== url) throw Refusal.of('The rule', 'was given another address meanwhile');
+  const sealed = secrets.get(`keywords/${name}`);
   const reply = await post(url, {
     headers: {
       'content-type': 'application/json',

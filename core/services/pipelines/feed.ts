@@ -14,6 +14,7 @@ import { readSummary } from '../../store/campaign-lists';
 import {
   addFeedRows,
   createFeed,
+  hasPurgedFeed,
   readEarlierRows,
   readFedCampaigns,
   readHeldRows,
@@ -30,6 +31,7 @@ import type { Core } from '../core';
 export const FEEDER = 'system';
 const UPLOAD = { actor: FEEDER, action: 'upload' };
 const HELD_PAGE = 2000;
+const NO_ROWS = { rows: 0, fresh: 0, rejected: 0, unchanged: 0, changed: 0, canceled: 0, forgotten: 0 };
 
 export interface Table {
   columns: string[];
@@ -66,7 +68,7 @@ async function discardDrafts(core: Core, scope: string): Promise<FedCampaign[]> 
 }
 
 class Reading {
-  readonly counts = { rows: 0, fresh: 0, rejected: 0, unchanged: 0, changed: 0, canceled: 0 };
+  readonly counts = { ...NO_ROWS };
   readonly #checker: ListChecker;
 
   constructor(
@@ -85,10 +87,12 @@ class Reading {
       const rows = page.map((cells) => ({ row: ++counts.rows, key: this.#keyOf(cells), cells }));
       if (counts.rows > SHEET_LIMITS.rows) throw new Error(`There are over ${figure(SHEET_LIMITS.rows)} rows`);
       const earlier = await this.#findEarlier(rows.map(({ key }) => key));
+      // References alone would not do: a row can have gone under another, or have been canceled before it had one.
+      const ifUnknown = (await hasPurgedFeed(core.db, feed.scope)) ? 'forgotten' : 'fresh';
       const fresh: SheetRow[] = [];
       const noted = rows.map(({ row, key, cells }): FeedRow => {
         const before = earlier.get(key);
-        const verdict = before ? verdictOf(this.#checker.check({ row, cells }), before) : 'fresh';
+        const verdict = before ? verdictOf(this.#checker.check({ row, cells }), before) : ifUnknown;
         counts[verdict]++;
         if (verdict === 'fresh') fresh.push({ row, cells: [...cells, referenceOf(feed.scope, key)] });
         const held = verdict === 'fresh' || verdict === 'unchanged' ? null : verdict;
@@ -137,18 +141,21 @@ export async function loadFeed(
 ): Promise<{ campaign: string | null; report: FeedReport }> {
   const scope = scopeOf(run, name);
   const earlier = await discardDrafts(core, scope);
-  if (table.columns.length === 0) {
-    return { campaign: null, report: { rows: 0, fresh: 0, rejected: 0, unchanged: 0, changed: 0, canceled: 0 } };
-  }
+  if (table.columns.length === 0) return { campaign: null, report: NO_ROWS };
   const { keyColumn, ...layout } = layoutOf(table.columns, step);
   const { category, text, template } = step;
   const create = (suffix: string): Promise<Campaign> =>
-    createCampaign(core, FEEDER, {
-      name: `${run.pipeline ?? 'One-off'} ${run.dataDate}: ${name}${suffix}`,
-      category,
-      text,
-      template,
-    });
+    createCampaign(
+      core,
+      FEEDER,
+      {
+        name: `${run.pipeline ?? 'One-off'} ${run.dataDate}: ${name}${suffix}`,
+        category,
+        text,
+        template,
+      },
+      { authors: run.askedBy ? [run.askedBy] : [] },
+    );
 
   const draft = await create('');
   const feed = await createFeed(core.db, scope, draft.id);
@@ -166,7 +173,7 @@ export async function loadFeed(
   if (report.rows > 0 && report.rejected === report.rows)
     throw new Error(`Every row is rejected. The first: ${summary?.rejected[0]?.reason}`);
 
-  if (report.changed + report.canceled > 0) {
+  if (report.changed + report.canceled + report.forgotten > 0) {
     const held = await create(' (changes)');
     await setHeldCampaign(core.db, feed, held.id);
     await loadList(core, UPLOAD, held, { ...layout, pages: reading.heldPages() });

@@ -1,4 +1,5 @@
 // What an operator can do to a run. Each writes rows, which the steps at work look at several times a second.
+import { awaitsApproval } from '../../domain/campaign';
 import { isId } from '../../domain/message-id';
 import { stepsFrom, type Run, type RunStep } from '../../domain/pipelines/run';
 import { Refusal } from '../../domain/refusal';
@@ -8,6 +9,8 @@ import { notify } from '../../store/notifications';
 import { findRunOfDate, freshenRun, readRun, setRunStatus } from '../../store/pipelines/runs';
 import { approveStep, readSteps, reopenSteps, resetSteps, skipStep } from '../../store/pipelines/steps';
 import { countUnits, reopenUnits } from '../../store/pipelines/units';
+import { approve } from '../campaigns/drafts';
+import { takeCampaign } from '../campaigns/record';
 import type { Core } from '../core';
 import { changeRuns } from './start-runs';
 
@@ -64,10 +67,14 @@ export function skipRunStep(core: Core, actor: string, id: string, name: string)
 }
 
 export function approveRun(core: Core, actor: string, id: string): Promise<void> {
-  return operate(core, [actor, 'approve', id], undefined, (tx, run, steps) => {
+  return operate(core, [actor, 'approve', id], undefined, async (tx, run, steps) => {
     const waiting = steps.filter(({ status, report }) => status === 'waiting' && report);
     if (waiting.length === 0 || run.status !== 'running') throw wrongState('No step of this run waits for approval');
-    for (const step of waiting) approveStep(tx, step, actor);
+    for (const step of waiting) {
+      const draft = step.campaign && (await takeCampaign(tx, step.campaign));
+      if (draft && awaitsApproval(draft, core.rules)) await approve(tx, actor, draft);
+      approveStep(tx, step, actor);
+    }
   });
 }
 

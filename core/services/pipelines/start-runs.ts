@@ -12,6 +12,7 @@ import type { Transaction } from '../../store/database';
 import { takeLock } from '../../store/locks';
 import { findRunOfDate, insertRun, setRunStatus, type NewRun } from '../../store/pipelines/runs';
 import { noteTick } from '../../store/pipelines/schedules';
+import { secretKey } from '../../store/settings';
 import { noSuchSetting } from '../change-settings';
 import type { Core } from '../core';
 import { verifyTasks } from './verify';
@@ -39,6 +40,12 @@ export function pipelineOf(core: Core, name: string): Pipeline {
   const pipeline = core.rules.settings.pipelines.get(name);
   if (!pipeline) throw noSuchSetting('pipelines', name);
   return pipeline;
+}
+
+/** What a run keeps of its pipeline. Both are read at one moment, so that the password belongs to the addresses. */
+function frozen(core: Core, pipeline: string): Pick<Request, 'pipeline' | 'definition' | 'sealedPassword'> {
+  const sealedPassword = core.cache.stored.secrets.get(secretKey('pipelines', pipeline));
+  return { pipeline, definition: pipelineOf(core, pipeline), sealedPassword };
 }
 
 /** A misspelt name would override nothing. */
@@ -74,7 +81,14 @@ export function startByHand(
     const dataDate = asked.dataDate ?? (rule && dataDateAt(rule, Date.now(), core.zone.name));
     if (!dataDate) throw Refusal.of('dataDate', 'is required, since the pipeline has no schedule that gives one');
     const { params: overrides, rerun } = asked;
-    const run = await addRun(tx, { pipeline, dataDate, trigger: 'manual', definition, overrides, rerun });
+    const run = await addRun(tx, {
+      ...frozen(core, pipeline),
+      dataDate,
+      trigger: 'manual',
+      askedBy: actor,
+      overrides,
+      rerun,
+    });
     if (!run.created) {
       const advice = rerun ? 'which has not ended' : 'which can be resumed if it failed; or ask for a rerun';
       throw new Refusal('already_run', `${dataDate} has run ${run.id}, ${advice}`);
@@ -98,20 +112,32 @@ export function startBackfill(
     const dates = datesBetween(from, to, every, MAX_BACKFILL_DATES + 1);
     if (dates.length > MAX_BACKFILL_DATES) throw Refusal.of('to', `must be within ${MAX_BACKFILL_DATES} data dates`);
     audit(tx, { actor, action: 'runs.backfill', subject: pipeline, after: asked });
-    const request = { pipeline, trigger: 'backfill', definition, overrides, rerun, freshAt: null } as const;
+    const request = {
+      ...frozen(core, pipeline),
+      trigger: 'backfill',
+      askedBy: actor,
+      overrides,
+      rerun,
+      freshAt: null,
+    } as const;
     return Promise.all(dates.map((dataDate) => addRun(tx, { ...request, dataDate })));
   });
 }
 
+/** To a business system, the pipelines that do not name it are as ones that do not exist. */
 export function startOnEvent(
   core: Core,
   actor: string,
   event: string,
   asked: { dataDate: string; params: RunParams },
+  isClient: boolean,
 ): Promise<Started[]> {
   return changeRuns(core, async (tx) => {
-    const listeners = [...core.rules.settings.pipelines].filter(([, { on }]) => on.includes(event));
-    if (listeners.length === 0) throw new Refusal('not_found', `No pipeline runs on the event "${event}"`);
+    const listeners = [...core.rules.settings.pipelines].filter(
+      ([, { on, clients }]) => on.includes(event) && (!isClient || clients.includes(actor)),
+    );
+    const which = isClient ? ' that has this client in its `clients`' : '';
+    if (listeners.length === 0) throw new Refusal('not_found', `No pipeline${which} runs on the event "${event}"`);
     requireParams(
       asked.params,
       listeners.map(([, definition]) => definition),
@@ -119,8 +145,8 @@ export function startOnEvent(
     audit(tx, { actor, action: 'runs.event', subject: event, after: asked });
     const { dataDate, params: overrides } = asked;
     return Promise.all(
-      listeners.map(([pipeline, definition]) =>
-        addRun(tx, { pipeline, dataDate, trigger: 'event', definition, overrides }),
+      listeners.map(([pipeline]) =>
+        addRun(tx, { ...frozen(core, pipeline), dataDate, trigger: 'event', askedBy: actor, overrides }),
       ),
     );
   });
@@ -142,7 +168,8 @@ export async function startOneOff(
       pipeline: null,
       dataDate: dataDate ?? dataDateAt('today', now, core.zone.name),
       trigger: 'one-off',
-      definition: { ...tasks, after: [], on: [], allowOverlap: true },
+      askedBy: actor,
+      definition: { ...tasks, after: [], on: [], clients: [], allowOverlap: true },
       overrides: {},
       dueAt: now,
       freshAt: now,
@@ -164,7 +191,13 @@ export function startOnSchedule(core: Core, pipeline: string, dueAt: number): Pr
     const earlier = await findRunOfDate(tx, pipeline, dataDate);
     // An operator who has canceled this date's run does not want the next tick to bring it back.
     if (earlier && (missed || earlier.reason !== 'missed')) return earlier.id;
-    const { id } = await addRun(tx, { pipeline, dataDate, trigger: 'schedule', definition, dueAt, freshAt: dueAt });
+    const { id } = await addRun(tx, {
+      ...frozen(core, pipeline),
+      dataDate,
+      trigger: 'schedule',
+      dueAt,
+      freshAt: dueAt,
+    });
     if (missed) setRunStatus(tx, id, 'canceled', 'missed', true);
     return id;
   });
@@ -180,6 +213,6 @@ export async function startDownstream(
     if (name === null || !definition.after.includes(name)) continue;
     const upstream = await Promise.all(definition.after.map((one) => findRunOfDate(tx, one, dataDate)));
     if (upstream.some((run) => run?.status !== 'succeeded')) continue;
-    await addRun(tx, { pipeline, dataDate, trigger: 'upstream', definition, freshAt });
+    await addRun(tx, { ...frozen(core, pipeline), dataDate, trigger: 'upstream', freshAt });
   }
 }

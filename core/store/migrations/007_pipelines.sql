@@ -8,6 +8,10 @@ CREATE TABLE runs (
   -- As it was when the run was asked for.
   definition jsonb NOT NULL,
   overrides jsonb NOT NULL,
+  -- That definition's password, encrypted.
+  sealed_password text,
+  -- Null for a schedule's run, and for one that another's success has started.
+  asked_by text,
   -- Set when it first starts, and then changed by its jobs.
   params jsonb,
   status text NOT NULL CHECK (status IN ('waiting', 'running', 'failed', 'succeeded', 'canceled')),
@@ -104,7 +108,9 @@ CREATE TABLE feeds (
   -- For the rows that are new, and for those held back. Neither counts as sent until it has started.
   campaign uuid NOT NULL,
   held_campaign uuid,
-  created_at timestamptz NOT NULL DEFAULT now()
+  created_at timestamptz NOT NULL DEFAULT now(),
+  -- Its rows are gone. It stays, to tell a rerun that it cannot know who was texted.
+  purged boolean NOT NULL DEFAULT false
 );
 CREATE INDEX feeds_scope ON feeds (scope, id);
 
@@ -114,7 +120,7 @@ CREATE TABLE feed_rows (
   -- Its place in the query's result, and so in its campaign's list.
   row integer NOT NULL,
   -- Why it is held back, and then its cells as a JSON array.
-  held text CHECK (held IN ('changed', 'canceled')),
+  held text CHECK (held IN ('changed', 'canceled', 'forgotten')),
   cells text,
   PRIMARY KEY (feed, key)
 );

@@ -1,3 +1,4 @@
+import type { Campaign } from '../../domain/campaign';
 import type { EarlierRow, HeldReason } from '../../domain/pipelines/feed';
 import type { Queryable } from '../database';
 import { MESSAGE_COLUMNS, toMessage, type MessageRow } from '../messages';
@@ -12,12 +13,9 @@ export interface FeedRow {
 }
 
 /** One of a feed's two campaigns. */
-export interface FedCampaign {
+export interface FedCampaign extends Pick<Campaign, 'id' | 'list' | 'status'> {
   feed: number;
-  id: string;
-  list: number | null;
   started: boolean;
-  canceled: boolean;
 }
 
 export async function createFeed(db: Queryable, scope: string, campaign: string): Promise<number> {
@@ -35,7 +33,7 @@ export async function setHeldCampaign(db: Queryable, feed: number, campaign: str
 /** Newest first. */
 export function readFedCampaigns(db: Queryable, scope: string): Promise<FedCampaign[]> {
   return db.query(
-    `SELECT feeds.id AS feed, made.id, list, started_at IS NOT NULL AS started, status = 'canceled' AS canceled
+    `SELECT feeds.id AS feed, made.id, list, started_at IS NOT NULL AS started, status
     FROM feeds JOIN campaigns made ON made.id = ANY (ARRAY[campaign, held_campaign]) WHERE scope = $1 ORDER BY feeds.id DESC`,
     [scope],
   );
@@ -62,7 +60,7 @@ export async function addFeedRows(db: Queryable, feed: number, rows: FeedRow[]):
 /** By key. A row that the campaign rejected was never sent, and is left out. */
 export async function readEarlierRows(
   db: Queryable,
-  { feed, list, canceled }: FedCampaign,
+  { feed, id, list, status }: FedCampaign,
   keys: string[],
 ): Promise<[string, EarlierRow][]> {
   const rows = await db.query<Omit<EarlierRow, 'message'> & { key: string; message: MessageRow | null }>(
@@ -76,7 +74,7 @@ export async function readEarlierRows(
   );
   return rows.map(({ key, message, ...row }) => [
     key,
-    { ...row, campaignCanceled: canceled, message: message && toMessage(message) },
+    { ...row, campaign: { id, status }, message: message && toMessage(message) },
   ]);
 }
 
@@ -92,10 +90,15 @@ export function readHeldRows(
   );
 }
 
-/** From then on, the messages' references alone keep a rerun from texting anyone twice. */
+export async function hasPurgedFeed(db: Queryable, scope: string): Promise<boolean> {
+  return (await db.query('SELECT FROM feeds WHERE scope = $1 AND purged LIMIT 1', [scope])).length > 0;
+}
+
 export async function purgeFeeds(db: Queryable, keepDays: number): Promise<void> {
   await db.query(
-    `WITH old AS (DELETE FROM feeds WHERE created_at < now() - make_interval(days => $1) RETURNING id)
+    `WITH old AS (
+      UPDATE feeds SET purged = true WHERE NOT purged AND created_at < now() - make_interval(days => $1) RETURNING id
+    )
     DELETE FROM feed_rows WHERE feed = ANY (ARRAY(SELECT id FROM old))`,
     [keepDays],
   );

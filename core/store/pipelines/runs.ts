@@ -12,13 +12,15 @@ const HEAD = `id, pipeline, data_date::text AS "dataDate", trigger, status, reas
   ${WAITS_FOR} AS "waitsFor",  ${toMs('due_at')} AS "dueAt", ${toMs('fresh_at')} AS "freshAt",
   ${toMs('started_at')} AS "startedAt", ${toMs('ended_at')} AS "endedAt"`;
 
-export type RunHead = Omit<Run, 'definition' | 'params'>;
+export type RunHead = Omit<Run, 'definition' | 'sealedPassword' | 'askedBy' | 'params'>;
 
 export interface NewRun extends Pick<
   Run,
   'id' | 'pipeline' | 'dataDate' | 'trigger' | 'definition' | 'dueAt' | 'freshAt'
 > {
   overrides: RunParams;
+  sealedPassword?: string;
+  askedBy?: string;
 }
 
 /** SQL for a pipeline's parameters: those of its definition, under what jobs have set. */
@@ -29,9 +31,21 @@ const paramsInForce = (pipeline: string, defined: string): string => `${defined}
 export function insertRun(tx: Transaction, run: NewRun): void {
   const { id, pipeline, dataDate, trigger, definition, overrides, dueAt, freshAt } = run;
   tx.send(
-    `INSERT INTO runs (id, pipeline, data_date, trigger, definition, overrides, status, counts, due_at, fresh_at)
-    VALUES ($1, $2, $3, $4, $5, $6, 'waiting', true, ${fromMs('$7')}, ${fromMs('$8')})`,
-    [id, pipeline, dataDate, trigger, JSON.stringify(definition), JSON.stringify(overrides), dueAt, freshAt],
+    `INSERT INTO runs (id, pipeline, data_date, trigger, definition, overrides, status, counts, due_at, fresh_at,
+      sealed_password, asked_by)
+    VALUES ($1, $2, $3, $4, $5, $6, 'waiting', true, ${fromMs('$7')}, ${fromMs('$8')}, $9, $10)`,
+    [
+      id,
+      pipeline,
+      dataDate,
+      trigger,
+      JSON.stringify(definition),
+      JSON.stringify(overrides),
+      dueAt,
+      freshAt,
+      run.sealedPassword,
+      run.askedBy,
+    ],
   );
   tx.send(
     `INSERT INTO run_steps (run, position, status, message)
@@ -43,7 +57,12 @@ export function insertRun(tx: Transaction, run: NewRun): void {
 }
 
 export async function readRun(db: Queryable, id: string): Promise<Run | undefined> {
-  return (await db.query<Run>(`SELECT ${HEAD}, definition, params FROM runs WHERE id = $1`, [id]))[0];
+  return (
+    await db.query<Run>(
+      `SELECT ${HEAD}, definition, sealed_password AS "sealedPassword", asked_by AS "askedBy", params FROM runs WHERE id = $1`,
+      [id],
+    )
+  )[0];
 }
 
 /** Newest first. */
