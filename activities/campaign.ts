@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Context } from '@temporalio/activity';
+import { ApplicationFailure, Context } from '@temporalio/activity';
 import { hasEnded, type CampaignProgress, type Steering } from '../core/domain/campaign';
 import { Refusal } from '../core/domain/refusal';
 import { advanceCampaign, readProgress } from '../core/services/campaigns/release';
@@ -19,6 +19,12 @@ const STINT_MS = 120_000;
 /** A longer wait is the workflow's, on a durable timer. */
 const LONGEST_REST_MS = 1000;
 
+/** A restore has lost the campaign, and no retry will bring it back. */
+function failIfGone(error: unknown): never {
+  const isGone = error instanceof Refusal && error.code === 'not_found';
+  throw isGone ? ApplicationFailure.nonRetryable(error.message, 'CampaignGone') : error;
+}
+
 export function createCampaignActivities(core: Core): CampaignActivities {
   return {
     async releasePages(id) {
@@ -27,7 +33,7 @@ export function createCampaignActivities(core: Core): CampaignActivities {
       // The workflow may have been woken for a change that this process has not yet heard of.
       await core.cache.refresh();
       for (;;) {
-        const progress = await advanceCampaign(core, id);
+        const progress = await advanceCampaign(core, id).catch(failIfGone);
         const restMs = progress.wait ? (progress.wait.until ?? Infinity) - Date.now() : 0;
         const isOver = performance.now() > endAt || context.cancellationSignal.aborted;
         if (hasEnded(progress) || restMs > LONGEST_REST_MS || isOver) return progress;
@@ -36,7 +42,7 @@ export function createCampaignActivities(core: Core): CampaignActivities {
       }
     },
 
-    readProgress: (id) => readProgress(core, id),
+    readProgress: (id) => readProgress(core, id).catch(failIfGone),
 
     async steerCampaign(id, action) {
       await steerCampaign(core, 'temporal', id, action).catch((error: unknown) => {

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import type { Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import express, { type Express, type NextFunction, type Request, type Response } from 'express';
 import { log } from '../core/runtime/log';
 import { newKey } from '../core/runtime/secrets';
-import type { Running, Settings } from '../core/runtime/settings';
+import type { RunningRole, Settings } from '../core/runtime/settings';
 import { Intake } from '../core/services/accept';
 import { ADMIN, setAdminKey } from '../core/services/change-settings';
 import { Core } from '../core/services/core';
@@ -12,6 +12,7 @@ import { makeFirstLink } from '../core/services/users';
 import { Courier } from '../core/services/webhooks/courier';
 import { serveConsole } from './console';
 import { securityHeaders } from './headers';
+import { createServer } from './https';
 import { HttpError } from './problem';
 import type { Route, Services } from './route';
 import { routes } from './routes';
@@ -82,13 +83,13 @@ async function drain(server: Server): Promise<void> {
   clearTimeout(impatience);
 }
 
-export async function startApi(settings: Settings): Promise<Running> {
+export async function startApi(settings: Settings): Promise<RunningRole> {
   const core = await Core.open(settings, 'api');
   await ensureAdminKey(core);
   const services = { core, intake: new Intake(core) };
   const [app, send] = [createApp(services), serve(sendRoute, services)];
 
-  const server = createServer(TIMEOUTS, (request, response) => {
+  const server = createServer(settings.certificate, TIMEOUTS, (request, response) => {
     if (!server.listening) response.setHeader('connection', 'close');
     // Express's routing costs more than all else in a single send, so that one route goes ahead of it.
     if (request.url === sendRoute.path && request.method === sendRoute.method) void send(request, response);
@@ -101,6 +102,7 @@ export async function startApi(settings: Settings): Promise<Running> {
   const courier = new Courier(core);
 
   return {
+    check: core.cache.refresh,
     async stop() {
       await Promise.all([drain(server), courier.stop()]);
       await core.close();

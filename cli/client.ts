@@ -4,6 +4,7 @@ import { CliError, EXIT } from './exit';
 import { readIfPresent } from './files';
 import { DEFAULT_DATA_DIRS, readRunning, type RunningPlatform } from './launcher/data-dir';
 import type { ClientOptions } from './options';
+import { pinnedFetch } from './pinned-fetch';
 
 const REPLY_TIMEOUT_MS = 30_000;
 
@@ -40,12 +41,19 @@ export class ApiClient {
   constructor(
     readonly url: string,
     private readonly key: string,
+    /** The certificate of a platform on this machine that serves HTTPS. */
+    private readonly certificateFile?: string,
   ) {}
 
   call<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
     const signal = AbortSignal.timeout(REPLY_TIMEOUT_MS);
     const content = body ? { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } } : {};
     return this.#json(path, { method, signal, ...content });
+  }
+
+  /** For a call that takes as long as there are messages. */
+  wait<Reply>(method: string, path: string): Promise<Reply> {
+    return this.#json(path, { method });
   }
 
   /** Streams a file, for as long as that takes. */
@@ -72,7 +80,8 @@ export class ApiClient {
 
   async #fetch(path: string, request: Request): Promise<Response> {
     const headers = { authorization: `Bearer ${this.key}`, ...request.headers };
-    const reply = await fetch(this.url + path, { redirect: 'manual', ...request, headers }).catch(this.#noAnswer);
+    const send = this.certificateFile ? pinnedFetch(this.certificateFile) : fetch;
+    const reply = await send(this.url + path, { redirect: 'manual', ...request, headers }).catch(this.#noAnswer);
     if (reply.ok) return reply;
     throw new ApiError(reply.status, parseObject(await reply.text().catch(this.#noAnswer)) ?? {});
   }
@@ -97,14 +106,15 @@ function findLocal(dataDir: string | undefined): RunningPlatform {
 
 /** A key found on this machine goes only to the platform that it was found with, never to --url. */
 export function connect({ url, key, dataDir }: ClientOptions): ApiClient {
+  let certificateFile: string | undefined;
   if (!url) {
     const local = findLocal(dataDir);
-    url = local.url;
+    ({ url, certificateFile } = local);
     key ||= local.keyFile ? readIfPresent(local.keyFile)?.trim() : process.env.POSTRIDER_ADMIN_KEY;
   }
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new CliError('--url must be an address such as http://127.0.0.1:8080.', EXIT.usage);
   }
   if (!key) throw new CliError(`Give a key for ${url}, with --key or POSTRIDER_KEY.`, EXIT.usage);
-  return new ApiClient(url.replace(/\/+$/, ''), key);
+  return new ApiClient(url.replace(/\/+$/, ''), key, certificateFile);
 }

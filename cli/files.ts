@@ -15,15 +15,38 @@ export function listIfPresent(dir: string): string[] {
   return fs.existsSync(dir) ? fs.readdirSync(dir).map((name) => path.join(dir, name)) : [];
 }
 
+export function nearestExisting(dir: string): string {
+  return fs.existsSync(dir) ? dir : nearestExisting(path.dirname(dir));
+}
+
+function flush(entry: string): void {
+  const fd = fs.openSync(entry, 'r');
+  try {
+    fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
 /** Gives a finished file or directory its name, in a way that survives a power cut. */
 export function publish(draft: string, target: string): void {
   fs.renameSync(draft, target);
-  const parent = fs.openSync(path.dirname(target), 'r');
-  try {
-    fs.fsyncSync(parent);
-  } finally {
-    fs.closeSync(parent);
+  flush(path.dirname(target));
+}
+
+/** Copies a directory's content, and returns once that is on disk. A file that is there already is kept. */
+export function copyDurably(from: string, to: string): void {
+  fs.mkdirSync(to, { recursive: true, mode: 0o700 });
+  for (const source of listIfPresent(from)) {
+    const target = path.join(to, path.basename(source));
+    if (fs.statSync(source).isDirectory()) copyDurably(source, target);
+    else if (!fs.existsSync(target)) {
+      fs.copyFileSync(source, `${target}.new`, fs.constants.COPYFILE_FICLONE);
+      flush(`${target}.new`);
+      publish(`${target}.new`, target);
+    }
   }
+  flush(path.dirname(to));
 }
 
 /** Writes a file that only its owner can read. A reader, or a crash, finds the old content or the new. */

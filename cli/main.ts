@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { ApiError } from './client';
+import { addBackup } from './commands/backup';
 import { addCampaign } from './commands/campaign';
 import { addCancel } from './commands/cancel';
 import { addChannel } from './commands/channel';
+import { addDoctor } from './commands/doctor';
 import { addHandset } from './commands/handset';
 import { addPipeline } from './commands/pipeline';
 import { addRoles } from './commands/roles';
@@ -16,6 +16,7 @@ import { addStatus } from './commands/status';
 import { addUp } from './commands/up';
 import { addUser } from './commands/user';
 import { CliError, EXIT, type ExitCode } from './exit';
+import { PACKAGE } from './package';
 
 const EXIT_CODES = `
 Exit codes:
@@ -26,11 +27,9 @@ Exit codes:
   ${EXIT.notDelivered}  --wait: a message failed or was canceled
   ${EXIT.timedOut}  the message is still on its way, or the campaign awaits approval`;
 
-const { version } = JSON.parse(readFileSync(path.join(__dirname, '../../package.json'), 'utf8')) as { version: string };
-
 const program = new Command('postrider')
   .description('An SMS platform for utilities, on Temporal and PostgreSQL.')
-  .version(version)
+  .version(PACKAGE.version)
   .addHelpText('afterAll', EXIT_CODES)
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
@@ -48,6 +47,8 @@ for (const add of [
   addSimulate,
   addHandset,
   addRoles,
+  addBackup,
+  addDoctor,
 ])
   add(program);
 

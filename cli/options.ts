@@ -1,4 +1,5 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command, type CommandOptions } from 'commander';
+import { DEFAULT_DATA_DIRS } from './launcher/data-dir';
 
 export function parseInteger(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
@@ -21,6 +22,9 @@ export function dataDirOption(description: string): Option {
   return new Option('--data-dir <dir>', description).env('POSTRIDER_DATA_DIR');
 }
 
+export const installationOption = (): Option =>
+  dataDirOption(`the data directory of \`postrider up\` (default: ${DEFAULT_DATA_DIRS.live})`);
+
 export interface ClientOptions {
   url?: string;
   key?: string;
@@ -29,9 +33,9 @@ export interface ClientOptions {
 }
 
 /** Adds a command that calls the API, with the options that all such commands share. */
-export function clientCommand(program: Command, name: string): Command {
+export function clientCommand(program: Command, name: string, options?: CommandOptions): Command {
   return program
-    .command(name)
+    .command(name, options)
     .optionsGroup('Connection and output:')
     .addOption(new Option('--url <url>', 'the API; by default the one running from here').env('POSTRIDER_URL'))
     .addOption(new Option('--key <key>', 'an API key').env('POSTRIDER_KEY'))

@@ -2,6 +2,7 @@
 import { WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/client';
 import { hasEnded } from '../core/domain/campaign';
 import { MINUTE_MS } from '../core/domain/duration';
+import { timeOfId } from '../core/domain/message-id';
 import { Loop } from '../core/runtime/loop';
 import { sweepCanceled } from '../core/services/campaigns/steer';
 import type { Core } from '../core/services/core';
@@ -16,13 +17,15 @@ const BATCH = 10;
 const ABANDONED_MS = 10 * MINUTE_MS;
 const PURGE_ROWS = 10_000;
 
-async function tell(client: Client, note: CampaignNote): Promise<void> {
+async function tell(client: Client, note: CampaignNote, restoredAt = 0): Promise<void> {
+  // Temporal may have seen it complete after the back-up.
+  const whileOpen = timeOfId(note.id) < restoredAt ? 'ALLOW_DUPLICATE' : 'ALLOW_DUPLICATE_FAILED_ONLY';
   const options = {
     workflowId: campaignWorkflowId(note.id),
     taskQueue: TASK_QUEUES.campaigns,
     args: [{ id: note.id }],
     staticSummary: note.category,
-    workflowIdReusePolicy: hasEnded(note) ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE_FAILED_ONLY',
+    workflowIdReusePolicy: hasEnded(note) ? 'REJECT_DUPLICATE' : whileOpen,
   } satisfies Parameters<Client['workflow']['start']>[1];
   try {
     if (note.hasNews) await client.workflow.signalWithStart('campaign', { ...options, signal: SIGNALS.review });
@@ -38,7 +41,7 @@ async function relay(core: Core, temporal: Temporal): Promise<boolean> {
   const { version } = core.rules;
   const notes = await readCampaignNotes(core.db, version, CHECK_MS, BATCH);
   for (const note of notes) {
-    await temporal.call((client) => tell(client, note));
+    await temporal.call((client) => tell(client, note, core.rules.settings.restore?.at));
     await (hasEnded(note) ? removeCampaignNote(core.db, note.id) : markTold(core.db, note, version));
   }
   return notes.length === BATCH;

@@ -1,7 +1,7 @@
 import { createChannelActivities } from '../activities/channel';
 import { HeldChannels } from '../activities/channel/held-channels';
 import { Loop } from '../core/runtime/loop';
-import type { Running, Settings } from '../core/runtime/settings';
+import type { RunningRole, Settings } from '../core/runtime/settings';
 import { canLogIn } from '../core/services/channel-login';
 import { Core } from '../core/services/core';
 import { reportWrongSecret } from '../core/store/channel-states';
@@ -9,7 +9,7 @@ import { channelWorkflowId, TASK_QUEUES } from '../workflows/contract';
 import { Temporal } from './temporal';
 
 /** The process that holds the carrier links. */
-export async function startGateway(settings: Settings): Promise<Running> {
+export async function startGateway(settings: Settings): Promise<RunningRole> {
   const core = await Core.open(settings, 'gateway');
   const channels = new HeldChannels(core);
   const temporal = new Temporal(settings.temporal, core.name, [
@@ -46,6 +46,7 @@ export async function startGateway(settings: Settings): Promise<Running> {
   temporal.onConnect = starting.wake;
 
   return {
+    check: () => Promise.all([core.cache.refresh(), temporal.check()]),
     async stop() {
       await Promise.all([starting.stop(), checking.stop(), temporal.stop(), channels.close()]);
       await core.close();

@@ -60,6 +60,12 @@ export class Temporal {
     return client.withDeadline(Date.now() + CALL_DEADLINE_MS, () => work(client));
   }
 
+  check(): Promise<unknown> {
+    return this.call(({ workflowService }) =>
+      workflowService.describeNamespace({ namespace: this.settings.namespace }),
+    );
+  }
+
   stop(): Promise<void> {
     this.#stopping = true;
     this.#shutDownWorkers();

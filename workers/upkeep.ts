@@ -6,6 +6,7 @@ import { checkAlerts } from '../core/services/alerts';
 import type { Core } from '../core/services/core';
 import { CarrierFollower } from '../core/services/follow-carriers';
 import { MATCH_WINDOW_MS } from '../core/services/match-receipts';
+import { markRestored } from '../core/services/restores';
 import { purgeAcceptedParts } from '../core/store/accepted-parts';
 import { purgeKeys } from '../core/store/message-keys';
 import { foldTallies } from '../core/store/tallies';
@@ -18,6 +19,7 @@ export function startUpkeep(core: Core): Loop[] {
   const { db, slowDb } = core;
   const [intake, follower] = [new Intake(core), new CarrierFollower(core)];
   return [
+    new Loop('marking restored messages', { everyMs: 1000 }, () => markRestored(core)),
     new Loop('folding the statistics', { everyMs: 1000 }, () => foldTallies(slowDb)),
     new Loop('checking for alerts', { everyMs: 1000 }, async () => {
       await checkAlerts(core);

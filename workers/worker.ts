@@ -5,7 +5,7 @@ import { createMessageActivities } from '../activities/message';
 import { createNumberReviewActivities } from '../activities/number-review';
 import { createRunActivities } from '../activities/pipeline';
 import { StepRunner } from '../activities/pipelines/step-runner';
-import type { Running, Settings } from '../core/runtime/settings';
+import type { RunningRole, Settings } from '../core/runtime/settings';
 import { Core } from '../core/services/core';
 import { Answerer } from '../core/services/inbound/answerer';
 import { NUMBER_REVIEW, TASK_QUEUES } from '../workflows/contract';
@@ -20,7 +20,7 @@ import { Temporal } from './temporal';
 import { startUpkeep } from './upkeep';
 
 /** The process that runs workflows, their activities, the relay and the database's upkeep. */
-export async function startWorker(settings: Settings): Promise<Running> {
+export async function startWorker(settings: Settings): Promise<RunningRole> {
   const core = await Core.open(settings, 'worker');
   const answerer = new Answerer(core);
   const shared: Omit<WorkerOptions, 'taskQueue'> = {
@@ -71,6 +71,7 @@ export async function startWorker(settings: Settings): Promise<Running> {
   ];
 
   return {
+    check: () => Promise.all([core.cache.refresh(), temporal.check()]),
     async stop() {
       await Promise.all(loops.map((loop) => loop.stop()));
       await Promise.all([temporal.stop(), steps.stop()]);

@@ -3,9 +3,9 @@ import { storableMessage } from '../../core/domain/pipelines/job';
 import type { RunStep, StepKey } from '../../core/domain/pipelines/run';
 import { Loop } from '../../core/runtime/loop';
 import type { Core } from '../../core/services/core';
-import { findRun } from '../../core/services/pipelines/operate';
 import { Sources } from '../../core/services/sources';
 import { DatabaseUnavailable } from '../../core/store/database';
+import { readRun } from '../../core/store/pipelines/runs';
 import { isStillHeld, setStepStatus, takeStep } from '../../core/store/pipelines/steps';
 import { feedCampaign } from './campaign';
 import { describeError, StepWork, type StepEnd } from './step-work';
@@ -54,10 +54,10 @@ export class StepRunner {
     closing.throwIfAborted();
     const [held, run] = await Promise.all([
       takeStep(core.db, key, round),
-      findRun(core.db, key.run),
+      readRun(core.db, key.run),
       core.cache.refresh(),
     ]);
-    if (!held) return;
+    if (!held || !run) return;
 
     const stopping = new AbortController();
     setMaxListeners(0, stopping.signal);

@@ -16,6 +16,7 @@ import { recipientRoutes } from './recipients';
 import { pipelineRoutes } from './pipelines';
 import { runRoutes } from './runs';
 import { referenceRoutes } from './reference';
+import { restoreRoutes } from './restore';
 import { searchRoutes } from './search';
 import { sessionRoutes } from './sessions';
 import { settingRoutes } from './settings';
@@ -41,6 +42,7 @@ export const routes: Route[] = [
   ...subscriptionRoutes,
   ...statsRoutes,
   ...alertRoutes,
+  ...restoreRoutes,
   ...auditRoutes,
   ...metricRoutes,
   ...settingRoutes,

@@ -5,6 +5,7 @@ import { filterSchema, requireOrder, type MessageFilter } from '../../core/domai
 import { timeOfId } from '../../core/domain/message-id';
 import { parsePhone } from '../../core/domain/phone';
 import { Refusal } from '../../core/domain/refusal';
+import { RELEASE_RESTORED } from '../../core/domain/restore';
 import { tallyOf } from '../../core/domain/tally';
 import { maskNumbers } from '../../core/runtime/log';
 import { actOnMatches, countMatches } from '../../core/services/bulk';
@@ -164,6 +165,11 @@ export const searchRoutes = [
     bulkSchema.extend({ includeUnconfirmed: z.boolean().optional().describe('Also those that may have arrived') }),
     ({ includeUnconfirmed, reason }) => retry(includeUnconfirmed ?? reason?.includes('unconfirmed') ?? false),
   ),
-  bulkRoute('release', 'Let resends go that are held because receipts are broken', bulkSchema, () => RELEASE),
+  bulkRoute(
+    'release',
+    'Let resends go that are held because receipts are broken; with the reason `restored`, what a restore has held',
+    bulkSchema,
+    ({ reason }) => (reason?.includes('restored') ? RELEASE_RESTORED : RELEASE),
+  ),
   bulkRoute('drop', 'Give up resends that are held because receipts are broken', bulkSchema, () => DROP),
 ];

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { Running, Settings } from '../../core/runtime/settings';
+import type { RunningRole, Settings } from '../../core/runtime/settings';
 import { reportReady, stopRequested } from '../signals';
 
 interface Role {
   description: string;
   /** Each role loads only its own code: the API has no use for Temporal's worker. */
-  start: (settings: Settings) => Promise<Running>;
+  start: (settings: Settings) => Promise<RunningRole>;
 }
 
 const ROLES: Record<string, Role> = {
@@ -25,7 +25,7 @@ const ROLES: Record<string, Role> = {
 
 async function runRole(name: string, { start }: Role): Promise<never> {
   const stopping = stopRequested();
-  const settings = (await import('../settings')).checkedSettings(process.env);
+  const settings = (await import('../settings')).checkedSettings(process.env, name === 'api');
   const { log } = await import('../../core/runtime/log');
   log.setBindings({ role: name });
   const crash = (err: unknown): never => {
@@ -35,6 +35,7 @@ async function runRole(name: string, { start }: Role): Promise<never> {
   process.on('uncaughtException', crash);
 
   const running = await start(settings).catch(crash);
+  if (settings.healthPort) await (await import('../health')).serveHealth(running, settings.healthPort).catch(crash);
   reportReady();
   await stopping;
   await running.stop().catch(crash);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { CliError } from '../exit';
-import { listIfPresent } from '../files';
+import { listIfPresent, nearestExisting } from '../files';
 import { lock } from '../processes/lock';
 import { canEnter, isRoot, type Account } from './account';
 import { onPath, run } from './programs';
@@ -12,10 +12,6 @@ const SYSTEM_CACHE = '/var/cache/postrider';
 const INSTALL_PATIENCE_MS = 30 * 60_000;
 /** Written last. A conda environment cannot be moved, so it cannot be built aside and renamed. */
 const COMPLETE = '.complete';
-
-function nearestExisting(dir: string): string {
-  return fs.existsSync(dir) ? dir : nearestExisting(path.dirname(dir));
-}
 
 /** Where installed programs are kept, for `account` to run. */
 export function cacheDir(account?: Account): string {

@@ -39,6 +39,13 @@ export function majorOf(dir: string): number | undefined {
   return version === undefined ? undefined : parseInt(version);
 }
 
+/** Tells a cluster from its copies, which the database takes for restores. PostgreSQL never replaces this file. */
+export function copyOf(dir: string): string {
+  const { ino, birthtimeNs, ctimeNs } = fs.statSync(path.join(dir, 'global/pg_control'), { bigint: true });
+  // A file system that keeps no time of birth gives that of the last change.
+  return `${ino}-${birthtimeNs === ctimeNs ? 0 : birthtimeNs}`;
+}
+
 /** Builds the cluster under another name, so that one that exists is complete. */
 export async function createCluster(cluster: Cluster, password: string, signal: AbortSignal): Promise<void> {
   const { dir, binDir, account } = cluster;

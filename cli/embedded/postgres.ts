@@ -7,6 +7,7 @@ import { LOOPBACK, reserveFreePort } from '../processes/ports';
 import type { Supervisor } from '../processes/supervisor';
 import { postgresAccount, type Account } from './account';
 import {
+  copyOf,
   createCluster,
   entranceTo,
   majorOf,
@@ -72,6 +73,7 @@ export async function startPostgres(supervisor: Supervisor): Promise<EmbeddedPos
     unix_socket_directories: hasSocket ? '.' : '',
     fsync: 'on',
     synchronous_commit: 'on',
+    'postrider.directory': copyOf(dir),
   }).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
 
   const output = new ServerLog(dataDir, 'postgres');

@@ -7,12 +7,12 @@ import { ask, pathDirs } from './programs';
 import { provide } from './provide';
 
 /** The first server that starts workflows eagerly by default. */
-const OLDEST_SERVER = '1.29';
+export const OLDEST_SERVER = '1.29';
 
-function suits(program: string): boolean {
-  const server = /Server (\d+\.\d+)/i.exec(ask(program, ['--version']) ?? '')?.[1];
-  return server !== undefined && server.localeCompare(OLDEST_SERVER, 'en', { numeric: true }) >= 0;
-}
+export const isNewEnough = (server = '0'): boolean => server.localeCompare(OLDEST_SERVER, 'en', { numeric: true }) >= 0;
+
+const suits = (program: string): boolean =>
+  isNewEnough(/Server (\d+\.\d+)/i.exec(ask(program, ['--version']) ?? '')?.[1]);
 
 /** The SDK downloads the program only as part of starting a server. */
 async function downloadWithSdk(downloadDir: string): Promise<void> {
@@ -25,22 +25,25 @@ async function downloadWithSdk(downloadDir: string): Promise<void> {
   await server.teardown();
 }
 
+const downloadDir = (): string => path.join(cacheDir(), 'temporal-download');
+
+export function findTemporal(): string | undefined {
+  const usual = [path.join(os.homedir(), '.temporalio/bin'), '/opt/homebrew/bin', '/usr/local/bin', '/snap/bin'];
+  return [
+    ...[...pathDirs(), ...usual, ...cachedBinDirs(cacheDir())].map((dir) => path.join(dir, 'temporal')),
+    ...listIfPresent(downloadDir()),
+  ].find(suits);
+}
+
 /** The path of the Temporal CLI, which contains the development server. */
 export function provideTemporal(signal: AbortSignal): Promise<string> {
-  const cache = cacheDir();
-  const downloads = path.join(cache, 'temporal-download');
-  const usual = [path.join(os.homedir(), '.temporalio/bin'), '/opt/homebrew/bin', '/usr/local/bin', '/snap/bin'];
-  const candidates = (): string[] => [
-    ...[...pathDirs(), ...usual, ...cachedBinDirs(cache)].map((dir) => path.join(dir, 'temporal')),
-    ...listIfPresent(downloads),
-  ];
   return provide(
     {
       title: `The Temporal CLI, with server ${OLDEST_SERVER} or later,`,
-      find: () => candidates().find(suits),
+      find: findTemporal,
       installers: [
-        (): Promise<void> => installFromConda('temporalio-cli', cache, signal),
-        (): Promise<void> => downloadWithSdk(downloads),
+        (): Promise<void> => installFromConda('temporalio-cli', cacheDir(), signal),
+        (): Promise<void> => downloadWithSdk(downloadDir()),
       ],
       systemCommands: { brew: 'brew install temporal', snap: 'snap install temporal' },
       advice: 'Or run `postrider up` with TEMPORAL_ADDRESS set to a server of your own.',

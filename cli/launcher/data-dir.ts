@@ -13,6 +13,8 @@ export interface RunningPlatform {
   /** Every part has started once. */
   ready: boolean;
   url: string;
+  /** Set when it serves HTTPS. */
+  certificateFile?: string;
   /** Absent when the admin key was given to us: that one is never written down. */
   keyFile?: string;
   temporal: { address: string; namespace: string; uiUrl?: string };

@@ -2,6 +2,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { demoPath } from '../../core/runtime/secrets';
+import type { Settings } from '../../core/runtime/settings';
 import { ApiClient } from '../client';
 import { startPostgres } from '../embedded/postgres';
 import { prepareTemporal, type EmbeddedTemporal } from '../embedded/temporal';
@@ -47,9 +48,10 @@ async function reserveApiPort({ port, demo }: UpOptions, host: string): Promise<
   throw new CliError(`Port ${wanted} on ${host} is in use. Free it, or choose another with --port.`);
 }
 
-function apiUrl(host: string, port: number): string {
-  if (host === '0.0.0.0' || host === '::') return `http://${LOOPBACK}:${port}`;
-  return `http://${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
+function apiUrl({ host, port, certificate }: Settings): string {
+  const scheme = certificate ? 'https' : 'http';
+  if (host === '0.0.0.0' || host === '::') return `${scheme}://${LOOPBACK}:${port}`;
+  return `${scheme}://${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
 /** An API key or TLS setting that is meant for another server would lock the roles out of the embedded one. */
@@ -74,6 +76,8 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
     POSTRIDER_LAUNCHER: options.demo ? 'demo' : 'live',
     POSTRIDER_HOST: host,
     POSTRIDER_PORT: String(port),
+    // Three roles cannot share one port, and the launcher watches them itself.
+    POSTRIDER_HEALTH_PORT: '',
     POSTRIDER_ADMIN_KEY: key,
     POSTRIDER_SECRET: given.POSTRIDER_SECRET || keptSecret(path.join(dataDir, 'secret')),
     POSTRIDER_LOG_LEVEL: given.POSTRIDER_LOG_LEVEL || (options.demo ? 'warn' : 'info'),
@@ -85,7 +89,8 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
   const running: RunningPlatform = {
     launcher: ownId(),
     ready: false,
-    url: apiUrl(host, port),
+    url: apiUrl(settings),
+    certificateFile: settings.certificate?.cert,
     keyFile: given.POSTRIDER_ADMIN_KEY ? undefined : keyFile,
     temporal: { address, namespace, uiUrl },
     databaseUrl: given.DATABASE_URL ?? '',
@@ -101,7 +106,7 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
     await Promise.all(specs.map((spec) => supervisor.start(spec)));
   };
   await Promise.all([temporal?.start(), startRoles()]);
-  const api = new ApiClient(running.url, key);
+  const api = new ApiClient(running.url, key, running.certificateFile);
   if (carriers) {
     await configureDemo(api, carriers, supervisor.signal);
     await configureDemoKeywords(api, await configureDemoPipeline(api, running.databaseUrl));

@@ -17,6 +17,7 @@ export const ALERT_KINDS = [
   'run_late',
   'run_needs_approval',
   'webhook_failing',
+  'restored',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

@@ -18,6 +18,8 @@ export interface Lane {
   avoid: string | null;
   /** The channel that a reply returns by while it is up, whichever carriers it serves. */
   via?: string;
+  /** Held after a restore. */
+  restored?: true;
 }
 
 export function laneOf(message: Message): Lane {
@@ -35,12 +37,13 @@ export function laneOf(message: Message): Lane {
     pinnedTo: open?.channel ?? null,
     avoid: cause === 'carrier' ? (last?.channel ?? null) : null,
     via: message.progress.via,
+    restored: message.progress.restored,
   };
 }
 
 /** No name holds a slash. */
 export function laneKey(lane: Lane): string {
-  const flags = `${lane.resend ? 'r' : ''}${lane.goesLast ? 'l' : ''}`;
+  const flags = `${lane.resend ? 'r' : ''}${lane.goesLast ? 'l' : ''}${lane.restored ? 'h' : ''}`;
   return [lane.category, lane.client, lane.campaign, lane.carrier, flags, lane.pinnedTo, lane.avoid, lane.via].join(
     '/',
   );
@@ -58,6 +61,7 @@ export function parseLane(key: string): Lane {
     pinnedTo: pinnedTo || null,
     avoid: avoid || null,
     via: via || undefined,
+    restored: flags.includes('h') || undefined,
   };
 }
 

@@ -55,14 +55,15 @@ export type MessageFilter = z.output<typeof filterSchema> & {
   newestOnTopic?: true;
 };
 
-function statusOf(reason: Reason): Status {
-  if (reason === 'receipts_broken') return 'scheduled';
-  return ['requested', 'superseded', 'campaign_canceled'].includes(reason) ? 'canceled' : 'failed';
+function statusesWith(reason: Reason): Status[] {
+  if (reason === 'receipts_broken') return ['scheduled'];
+  if (reason === 'restored') return ['scheduled', 'queued', 'sent'];
+  return [['requested', 'superseded', 'campaign_canceled'].includes(reason) ? 'canceled' : 'failed'];
 }
 
 /** The statuses that a match can have. Reasons imply theirs, which are indexed. */
 export const statusesOf = ({ status, reason }: MessageFilter): Status[] =>
-  STATUSES.filter((one) => (status?.includes(one) ?? true) && (reason?.map(statusOf).includes(one) ?? true));
+  STATUSES.filter((one) => (status?.includes(one) ?? true) && (reason?.flatMap(statusesWith).includes(one) ?? true));
 
 const common = <Value>(some?: Value[], others?: Value[]): Value[] | undefined =>
   some && others ? some.filter((value) => others.includes(value)) : (some ?? others);

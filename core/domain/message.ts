@@ -26,6 +26,8 @@ export const REASONS = [
   'campaign_canceled',
   // Of a scheduled one whose resend is held
   'receipts_broken',
+  // Of any unfinished one that is held after a restore
+  'restored',
 ] as const;
 export type Reason = (typeof REASONS)[number];
 
@@ -79,6 +81,10 @@ export interface Progress {
   deferredTo?: number;
   /** Its resend waits for an operator, or an operator has let it go. */
   hold?: 'held' | 'released';
+  /** It was unfinished at a back-up that has been restored, so it may have gone since. Nothing leaves while this is set. */
+  restored?: true;
+  /** When an operator lifted that. */
+  releasedAt?: number;
   /** The number of attempts before an operator had the failed message sent again. */
   earlierAttempts?: number;
   /** Its number failed recently, so it goes after the others of its priority. */
@@ -162,7 +168,8 @@ export const mayHaveArrived = (attempt: Attempt): boolean =>
   ['open', 'unconfirmed'].includes(outcomeOf(attempt)) && !attempt.parts.some(isWaiting);
 
 export function end(message: Message, status: 'delivered' | 'failed' | 'canceled', reason: Reason | null): void {
-  const doubted = status === 'failed' && reason !== 'vacant' && message.progress.attempts.some(mayHaveArrived);
+  const { restored, attempts } = message.progress;
+  const doubted = status === 'failed' && reason !== 'vacant' && (restored || attempts.some(mayHaveArrived));
   message.status = status;
   message.reason = doubted ? 'unconfirmed' : reason;
   message.progress.dueAt = message.progress.hold = undefined;
@@ -211,7 +218,7 @@ export function settle(message: Message, category: Category, now: number): void 
   } else {
     return end(message, 'failed', 'undeliverable');
   }
-  message.reason = progress.hold === 'held' ? 'receipts_broken' : null;
+  message.reason = progress.restored ? 'restored' : progress.hold === 'held' ? 'receipts_broken' : null;
 }
 
 /** Stops whatever has not left. False if the message had already ended. */
@@ -238,7 +245,7 @@ export function sendAgain(message: Message, category: Category, now: number): bo
   progress.earlierAttempts = progress.attempts.length;
   progress.expiresAt = lifespan(category, now).expiresAt;
   progress.dueAt = now;
-  progress.postponed = progress.deferredTo = undefined;
+  progress.postponed = progress.deferredTo = progress.restored = undefined;
   message.status = 'queued';
   message.reason = null;
   return true;

@@ -3,6 +3,7 @@ import { causeReader, type CauseOf } from './cause';
 import { Keywords } from './inbound/keywords';
 import type { Lane } from './lane';
 import type { Carrier } from './names';
+import type { Restore } from './restore';
 import type { AllSettings } from './settings';
 import { Templates, type StoredTemplate } from './template';
 import type { Zone } from './zone';
@@ -14,6 +15,7 @@ export interface SettingsAndMore extends AllSettings {
   templates?: StoredTemplate[];
   /** Paused campaigns, and canceled ones whose messages are not all marked yet. */
   stoppedCampaigns?: Map<string, 'paused' | 'canceled'>;
+  restore?: Restore;
 }
 
 /** The operator's settings at one moment, ready to answer questions. */
@@ -64,7 +66,8 @@ export class Rules {
     return reader;
   }
 
-  isHeld(lane: Pick<Lane, 'client' | 'category' | 'campaign'>): boolean {
+  isHeld(lane: Pick<Lane, 'client' | 'category' | 'campaign' | 'restored'>): boolean {
+    if (lane.restored) return true;
     if (lane.campaign && this.settings.stoppedCampaigns?.has(lane.campaign)) return true;
     for (const { client, category, campaign } of this.settings.holds.values()) {
       const others =

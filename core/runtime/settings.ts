@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
+import type { CertificateFiles } from './certificate';
 
 export interface TemporalSettings {
   address: string;
@@ -25,11 +27,19 @@ export interface Settings {
   timeZone: string;
   host: string;
   port: number;
+  /** With it, the API serves HTTPS. */
+  certificate?: CertificateFiles;
+  healthPort?: number;
 }
 
-/** A role that has started. `stop` drains it. */
+/** Something that has started. `stop` drains it. */
 export interface Running {
   stop(): Promise<void>;
+}
+
+export interface RunningRole extends Running {
+  /** Rejects unless it can reach the servers that it needs. */
+  check(): Promise<unknown>;
 }
 
 export class SettingsError extends Error {}
@@ -57,6 +67,13 @@ const environmentSchema = z
       .default('Asia/Shanghai'),
     POSTRIDER_HOST: z.string().default('127.0.0.1'),
     POSTRIDER_PORT: z.coerce.number().int().min(0).max(65_535).default(8080),
+    POSTRIDER_TLS_CERT: z.string().optional(),
+    POSTRIDER_TLS_KEY: z.string().optional(),
+    POSTRIDER_HEALTH_PORT: z.coerce.number().int().min(1).max(65_535).optional(),
+  })
+  .refine((env) => !env.POSTRIDER_TLS_CERT === !env.POSTRIDER_TLS_KEY, {
+    path: ['POSTRIDER_TLS_CERT'],
+    error: 'and POSTRIDER_TLS_KEY go together',
   })
   .refine((env) => !env.TEMPORAL_TLS_CERT === !env.TEMPORAL_TLS_KEY, {
     path: ['TEMPORAL_TLS_CERT'],
@@ -79,6 +96,7 @@ export function readSettings(environment: NodeJS.ProcessEnv = process.env): Sett
     throw new SettingsError(parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`).join('; '));
   }
   const env = parsed.data;
+  const { POSTRIDER_TLS_CERT: cert, POSTRIDER_TLS_KEY: key } = env;
   return {
     databaseUrl: env.DATABASE_URL,
     temporal: {
@@ -94,5 +112,7 @@ export function readSettings(environment: NodeJS.ProcessEnv = process.env): Sett
     timeZone: env.POSTRIDER_TIME_ZONE,
     host: env.POSTRIDER_HOST,
     port: env.POSTRIDER_PORT,
+    certificate: cert && key ? { cert: resolve(cert), key: resolve(key) } : undefined,
+    healthPort: env.POSTRIDER_HEALTH_PORT,
   };
 }

@@ -97,6 +97,12 @@ async function findInWebhooks(tx: Transaction): Promise<Finding[]> {
     .map(({ name }) => ({ kind: 'webhook_failing', subject: name, detail: 'The receiver takes no deliveries' }));
 }
 
+function findRestore({ settings: { restore } }: Rules): Finding[] {
+  if (!restore?.open) return [];
+  const detail = `${restore.cause}. What was unfinished may have gone since, and is held: see \`postrider restored\``;
+  return [{ kind: 'restored', subject: PLATFORM, detail }];
+}
+
 /** Opens an alert for each condition that has lasted, and clears those whose condition has passed. */
 export async function checkAlerts(core: Core): Promise<void> {
   const changed = await core.db.transaction(async (tx) => {
@@ -108,6 +114,7 @@ export async function checkAlerts(core: Core): Promise<void> {
       ...(await findInTraffic(tx, core.rules, open)),
       ...(await findInPipelines(tx, core.rules)),
       ...(await findInWebhooks(tx)),
+      ...findRestore(core.rules),
     ];
     const heldMs = await trackConditions(tx, found);
     const hasLasted = ({ after, ...matter }: Finding): boolean =>

@@ -13,6 +13,7 @@ import { MessageChanges } from '../store/message-changes';
 import { migrate } from '../store/migrate';
 import { Notifications } from '../store/notifications';
 import { ensurePartitions } from '../store/partitions';
+import { NOTICE_RESTORE } from '../store/restores';
 import { SettingsCache } from './settings-cache';
 
 const DATABASE_WAIT_S = 20;
@@ -36,7 +37,7 @@ export class Core {
     role: string,
   ) {
     this.name = `postrider-${role}@${hostname().slice(0, 24)}:${process.pid}:${randomBytes(3).toString('hex')}`;
-    this.db = new Database(settings.databaseUrl, this.name, 'quick');
+    this.db = new Database(settings.databaseUrl, this.name, 'quick', NOTICE_RESTORE);
     this.slowDb = new Database(settings.databaseUrl, this.name, 'slow');
     this.zone = new Zone(settings.timeZone);
     this.vault = new Vault(settings.secret);

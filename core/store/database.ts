@@ -100,7 +100,8 @@ export class Database implements Queryable {
   readonly #pool: Pool;
   readonly #prepared: boolean;
 
-  constructor(url: string, name: string, use: 'quick' | 'slow') {
+  /** `first` is SQL that each new connection runs before it is used. */
+  constructor(url: string, name: string, use: 'quick' | 'slow', first = '') {
     const { timeoutMs, prepared, setUp } = use === 'quick' ? QUICK : SLOW;
     this.#prepared = prepared;
     this.#pool = new Pool({
@@ -113,7 +114,7 @@ export class Database implements Queryable {
       onConnect: (client) => {
         // A lost connection also fails its statements, which is where it is handled.
         client.on('error', () => undefined);
-        return client.query(setUp);
+        return client.query(first + setUp);
       },
     });
     this.#pool.on('error', (err) => log.debug({ err }, 'an idle database connection was lost'));

@@ -2,6 +2,7 @@ import { HANDSET_CAUSES, type Cause } from '../domain/cause';
 import { laneKey, laneOf, priorityOfRank, rankOf } from '../domain/lane';
 import { causeOf, isFinal, settle, type Message } from '../domain/message';
 import { nextWait } from '../domain/plan';
+import { holdIfRestored } from '../domain/restore';
 import type { Rules } from '../domain/rules';
 import { newsOf } from '../domain/story';
 import { Tallies, tallyOf, type Tally } from '../domain/tally';
@@ -94,6 +95,7 @@ export class MessageChanges {
       requeue: false,
       json: row.progress,
     });
+    holdIfRestored(message, this.rules.settings.restore);
     return message;
   }
 

@@ -1,8 +1,10 @@
+import type { Restore } from '../domain/restore';
 import type { SettingsAndMore } from '../domain/rules';
 import { SETTING_KINDS, SETTING_SCHEMAS, type AllSettings, type SettingKind } from '../domain/settings';
 import type { StoredTemplate } from '../domain/template';
 import type { Queryable, Transaction } from './database';
 import { notify } from './notifications';
+import { LATEST_RESTORE } from './restores';
 
 export interface StoredSettings {
   version: number;
@@ -39,6 +41,7 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
     rows: Row[] | null;
     templates: StoredTemplate[] | null;
     stopped: Record<string, 'paused' | 'canceled'> | null;
+    restore: Restore | null;
     accounts: Record<string, number> | null;
     clients: Record<string, string> | null;
     clientKeys: Record<string, string> | null;
@@ -47,6 +50,7 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
       (SELECT json_agg(settings ORDER BY kind, name) FROM settings) AS rows,
       (SELECT json_agg(templates) FROM templates) AS templates,
       (SELECT json_object_agg(id, status) FROM campaigns WHERE ended_at IS NULL AND status IN ('paused', 'canceled')) AS stopped,
+      (${LATEST_RESTORE}) AS restore,
       (SELECT json_object_agg(name, account) FROM channel_states) AS accounts,
       (SELECT json_object_agg(hash, client) FROM api_keys) AS clients,
       (SELECT json_object_agg(hash, client) FROM client_keys) AS "clientKeys"
@@ -65,12 +69,21 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
       ...(settings as AllSettings),
       templates: all?.templates ?? [],
       stoppedCampaigns: new Map(Object.entries(all?.stopped ?? {})),
+      restore: all?.restore ?? undefined,
     },
     secrets,
     accounts: new Map(Object.entries(all?.accounts ?? {})),
     clients: new Map(Object.entries(all?.clients ?? {})),
     clientKeys: new Map(Object.entries(all?.clientKeys ?? {})),
   };
+}
+
+/** Every password that the settings hold, sealed. */
+export async function readSealed(db: Queryable): Promise<string[]> {
+  const rows = await db.query<{ sealed: string }>(
+    'SELECT one.value AS sealed FROM settings, jsonb_each_text(sealed) AS one',
+  );
+  return rows.map(({ sealed }) => sealed);
 }
 
 /** Comes first in every change. Its row lock makes changes take turns. */

@@ -2,8 +2,11 @@
 import { durationMs } from '../../domain/duration';
 import type { Answer, InboundMessage } from '../../domain/inbound/message';
 import { inboundRulesOf } from '../../domain/inbound/settings';
+import type { Message } from '../../domain/message';
+import { timeOfId } from '../../domain/message-id';
 import type { NewMessage } from '../../domain/new-message';
 import { Refusal } from '../../domain/refusal';
+import type { Restore } from '../../domain/restore';
 import { signedText } from '../../domain/template';
 import { countReplies, readUnanswered, writeOutcomes, type Settled } from '../../store/inbound';
 import { takeLock } from '../../store/locks';
@@ -17,6 +20,10 @@ export interface Answered {
   message: InboundMessage;
   answer: Answer;
 }
+
+/** It, or the whole of which it is a part, may have been answered after the back-up. */
+const mayBeAnswered = ({ id, incomplete }: InboundMessage, restore: Restore | undefined): boolean =>
+  restore?.open === true && (incomplete || timeOfId(id) < restore.at);
 
 export async function settleAll(changes: MessageChanges, answered: Answered[]): Promise<void> {
   const { tx, rules, now } = changes;
@@ -39,7 +46,7 @@ export async function settleAll(changes: MessageChanges, answered: Answered[]): 
   ]);
 
   const settled: Settled[] = [];
-  const byChannel = new Map<string, { input: NewMessage; result: Settled }[]>();
+  const byChannel = new Map<string, { input: NewMessage; result: Settled; isHeld: boolean }[]>();
   for (const { message, answer } of answered) {
     const { id, from: to, channel } = message;
     const { outcome, text, error = null } = answer;
@@ -62,18 +69,22 @@ export async function settleAll(changes: MessageChanges, answered: Answered[]): 
         text: text.startsWith('【') ? text : signedText({ text, signature }),
         reference: `inbound-${id}`,
       };
-      byChannel.set(channel, [...(byChannel.get(channel) ?? []), { input, result }]);
+      const isHeld = mayBeAnswered(message, rules.settings.restore);
+      byChannel.set(channel, [...(byChannel.get(channel) ?? []), { input, result, isHeld }]);
     }
   }
 
   for (const [via, replies] of byChannel) {
     const inputs = replies.map(({ input }) => input);
     const accepted = await acceptFrom(changes, { campaign: null, again: true, via }, REPLY_CLIENT, inputs);
-    for (const [place, { result }] of replies.entries()) {
+    for (const [place, { result, isHeld }] of replies.entries()) {
       const reply = accepted[place];
       if (reply instanceof Refusal)
         Object.assign(result, { outcome: 'unanswerable', error: `The reply's ${reply.message}` });
-      else result.reply = reply?.id ?? null;
+      else if (reply) {
+        result.reply = reply.id;
+        if (isHeld) (reply as Message).progress.restored = true;
+      }
     }
   }
   writeOutcomes(tx, settled, now);

@@ -1,5 +1,6 @@
 import { runWorkflowId } from '../../../workflows/contract';
 import { nextSteps, type Run } from '../../domain/pipelines/run';
+import type { Rules } from '../../domain/rules';
 import { notify } from '../../store/notifications';
 import { admitRun, readOpenRuns, readRun, setRunStatus, type OpenRun } from '../../store/pipelines/runs';
 import { cancelActiveSteps, readSteps } from '../../store/pipelines/steps';
@@ -10,26 +11,30 @@ export const workflowIdOfRun = ({ id, round }: Pick<Run, 'id' | 'round'>): strin
   round > 0 ? runWorkflowId(id, round) : undefined;
 
 /** The waiting runs that may start, and those that wait for a new reason. */
-function sortWaiting(open: OpenRun[]): { run: OpenRun; reason: string | null }[] {
+function sortWaiting(open: OpenRun[], { settings }: Rules): { run: OpenRun; reason: string | null }[] {
   const busy = new Set(open.filter(({ status }) => status !== 'waiting').map(({ pipeline }) => pipeline));
   return open
     .filter(({ status }) => status === 'waiting')
     .flatMap((run) => {
       const overlaps = !run.allowOverlap && busy.has(run.pipeline);
-      const reason = run.awaits
-        ? `Waits for ${run.awaits} to succeed`
-        : overlaps
-          ? 'Waits for another run of this pipeline to end'
-          : null;
+      // The run of this data date may be among what a restore has lost.
+      const isHeld = settings.restore?.open && run.trigger === 'schedule' && run.round === 0;
+      const reason = isHeld
+        ? 'Waits for the hold after a restore to end'
+        : run.awaits
+          ? `Waits for ${run.awaits} to succeed`
+          : overlaps
+            ? 'Waits for another run of this pipeline to end'
+            : null;
       if (reason === null) busy.add(run.pipeline);
       return reason === null || reason !== run.reason ? { run, reason } : [];
     });
 }
 
 export async function admitRuns(core: Core): Promise<void> {
-  if (sortWaiting(await readOpenRuns(core.db)).length === 0) return;
+  if (sortWaiting(await readOpenRuns(core.db), core.rules).length === 0) return;
   await changeRuns(core, async (tx) => {
-    for (const { run, reason } of sortWaiting(await readOpenRuns(tx))) {
+    for (const { run, reason } of sortWaiting(await readOpenRuns(tx), core.rules)) {
       if (reason === null) admitRun(tx, run.id);
       else setRunStatus(tx, run.id, 'waiting', reason, false);
     }

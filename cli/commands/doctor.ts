@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import type { Finding } from '../doctor/finding';
+import { EXIT } from '../exit';
+import { installationOption } from '../options';
+import { print } from '../output';
+
+const LABELS = { ok: 'ok', warning: 'WARN', failure: 'FAIL' };
+
+function describe({ items }: { items: Finding[] }): string {
+  const count = (level: Finding['level']): string => {
+    const found = items.filter((item) => item.level === level).length;
+    return `${found} ${level}${found === 1 ? '' : 's'}`;
+  };
+  const lines = items.flatMap(({ level, check, found, advice }) => [
+    `${LABELS[level].padEnd(6)}${check.padEnd(13)}${found}`,
+    ...(advice ? [' '.repeat(19) + advice] : []),
+  ]);
+  return [...lines, '', `${count('failure')}, ${count('warning')}.`].join('\n');
+}
+
+async function doctor(options: { dataDir?: string; json?: boolean }): Promise<void> {
+  const [{ examine }, { Installation }] = await Promise.all([import('../doctor/examine'), import('../installation')]);
+  const items = await examine(new Installation(options.dataDir));
+  print(options, { items }, describe);
+  if (items.some(({ level }) => level === 'failure')) process.exitCode = EXIT.failed;
+}
+
+export function addDoctor(program: Command): void {
+  program
+    .command('doctor')
+    .description('check an installation, and say what to do about each finding')
+    .addOption(installationOption())
+    .option('--json', 'print the findings as JSON')
+    .addHelpText('after', '\nRun it with the environment that Postrider runs with. It changes nothing.')
+    .action(doctor);
+}
