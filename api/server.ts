@@ -68,8 +68,9 @@ async function printFirstLink(core: Core, server: Server): Promise<void> {
   if (!link) return;
   const { address, port } = server.address() as AddressInfo;
   const host = ['0.0.0.0', '::'].includes(address) ? 'localhost' : isIPv6(address) ? `[${address}]` : address;
+  const scheme = core.settings.certificate ? 'https' : 'http';
   process.stdout.write(
-    `To become the first administrator, open this within an hour: http://${host}:${port}${link.path}\n`,
+    `To become the first administrator, open this within an hour: ${scheme}://${host}:${port}${link.path}\n`,
   );
 }
 

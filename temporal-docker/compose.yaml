@@ -1,4 +1,4 @@
-# A Temporal server on PostgreSQL, with its UI, and a database for Postrider. See README.md.
+# PostgreSQL, a Temporal server with its UI, and two of each of Postrider's roles. See README.md.
 name: postrider
 
 x-password: &password ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in temporal-docker/.env}
@@ -8,12 +8,54 @@ x-one-shot: &one-shot
   restart: on-failure:5
   entrypoint: [/bin/sh, -euc]
 
+x-role: &role
+  build: { context: .., dockerfile: temporal-docker/Dockerfile }
+  restart: unless-stopped
+  init: true
+  stop_grace_period: 45s
+  deploy: { replicas: 2 }
+  depends_on:
+    postgres: { condition: service_healthy }
+    temporal-namespace: { condition: service_completed_successfully }
+  environment:
+    DATABASE_URL: postgresql://postrider@postgres/postrider
+    PGPASSWORD: *password
+    TEMPORAL_ADDRESS: temporal:7233
+    POSTRIDER_TEMPORAL_UI: http://temporal-ui:8080
+    POSTRIDER_SECRET: ${POSTRIDER_SECRET:?Put POSTRIDER_SECRET in temporal-docker/.env}
+    POSTRIDER_ADMIN_KEY: ${POSTRIDER_ADMIN_KEY:?Put POSTRIDER_ADMIN_KEY in temporal-docker/.env}
+    POSTRIDER_TIME_ZONE: ${POSTRIDER_TIME_ZONE:-}
+    # For `docker compose exec api postrider …`.
+    POSTRIDER_URL: http://balancer:8080
+    POSTRIDER_KEY: ${POSTRIDER_ADMIN_KEY}
+  volumes: ['archives:/var/lib/postrider/archives', 'backups:/var/lib/postrider/backups']
+  healthcheck:
+    test: [CMD, curl, --fail-with-body, --silent, 'http://127.0.0.1:8081/']
+    interval: 10s
+    timeout: 8s
+    start_period: 60s
+
 services:
+  api: { <<: *role, command: [api] }
+  worker: { <<: *role, command: [worker] }
+  gateway: { <<: *role, command: [gateway] }
+
+  balancer:
+    image: haproxy:3.2-alpine
+    restart: unless-stopped
+    depends_on:
+      api: { condition: service_healthy }
+    ports: ['127.0.0.1:${POSTRIDER_PORT:-8080}:8080']
+    volumes: ['./haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro']
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, 'http://127.0.0.1:8080/readyz']
+      interval: 10s
+
   postgres:
     image: postgres:17
     restart: unless-stopped
     shm_size: 256m
-    command: [postgres, -c, max_connections=300, -c, shared_buffers=512MB, -c, max_wal_size=4GB]
+    command: [postgres, -c, max_connections=400, -c, shared_buffers=512MB, -c, max_wal_size=4GB]
     environment:
       POSTGRES_USER: postrider
       POSTGRES_PASSWORD: *password
@@ -78,7 +120,14 @@ services:
       temporal: { condition: service_healthy }
     environment:
       TEMPORAL_ADDRESS: temporal:7233
+      TEMPORAL_UI_PUBLIC_PATH: /temporal
+      TEMPORAL_CSRF_COOKIE_INSECURE: 'true'
     ports: ['127.0.0.1:8233:8080']
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, '8080']
+      interval: 10s
 
 volumes:
   postgres:
+  archives:
+  backups:

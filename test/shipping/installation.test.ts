@@ -62,7 +62,9 @@ test('the command trusts the local certificate, and no other', async () => {
   const { to, category, text } = NOTICE;
   const send = ['send', to, text, '--category', category, '--wait', '--data-dir', platform.dataDir];
   expect(await postrider(send)).toMatchObject({ code: 0, stdout: expect.stringContaining('delivered') });
-  await expect(new ApiClient(platform.url, platform.key, other.cert).call('GET', '/readyz')).rejects.toThrow('No answer');
+  await expect(new ApiClient(platform.url, platform.key, other.cert).call('GET', '/readyz')).rejects.toThrow(
+    'No answer',
+  );
 });
 
 test('the doctor finds nothing wrong with a sound installation', async () => {

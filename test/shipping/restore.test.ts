@@ -138,7 +138,11 @@ test('the workflow of a campaign that the restore lost ends', async () => {
 
 test('a scheduled run waits for the hold to end', async () => {
   const steps = [{ name: 'work', stage: 1, sql: 'SELECT 1' }];
-  await call('PUT', '/v1/pipelines/daily', { source: 'billing', steps, schedule: { cron: '0 0 29 2 *', dataDate: 'today' } });
+  await call('PUT', '/v1/pipelines/daily', {
+    source: 'billing',
+    steps,
+    schedule: { cron: '0 0 29 2 *', dataDate: 'today' },
+  });
   await until('the schedule', () =>
     scenario.platform
       .temporal()
@@ -163,6 +167,8 @@ test('an operator releases or cancels some by a filter, and then releases the re
   const key = ['--key', scenario.platform.key];
   expect((await cli('restored', ...key)).stdout).toMatch(/Messages +6\n/);
   expect(await cli('restored', 'release', ...key)).toMatchObject({ code: 0 });
+  expect(await call('GET', campaign.path)).toMatchObject({ status: 'scheduled' });
+  await call('POST', `${campaign.path}/schedule`, { sendAt: null });
   await Promise.all([
     ...[...held.slice(1), silent].map(({ id }) => scenario.untilStatus(id, 'delivered')),
     untilHas(campaign.path, { status: 'completed' }),
