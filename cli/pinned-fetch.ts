@@ -11,6 +11,6 @@ export function pinnedFetch(certificateFile: string): typeof fetch {
     const [leaf] = readFileSync(certificateFile, 'utf8').split(/(?<=-----END CERTIFICATE-----)/);
     const connect = { ca: leaf, allowPartialTrustChain: true, checkServerIdentity: (): undefined => undefined };
     const dispatcher = new undici.Agent({ connect, pipelining: 0 });
-    return (undici.fetch as unknown as typeof fetch)(url, { ...request, dispatcher } as unknown as RequestInit);
+    return (undici.fetch as unknown as typeof fetch)(url, { ...request, dispatcher });
   };
 }
