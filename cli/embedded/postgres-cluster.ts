@@ -41,7 +41,10 @@ export function majorOf(dir: string): number | undefined {
 
 /** Tells a cluster from its copies, which the database takes for restores. PostgreSQL never replaces this file. */
 export function copyOf(dir: string): string {
-  const { ino, birthtimeNs, ctimeNs } = fs.statSync(path.join(dir, 'global/pg_control'), { bigint: true });
+  const file = path.join(dir, 'global/pg_control');
+  // The server explains its absence better than we could.
+  if (!fs.existsSync(file)) return '';
+  const { ino, birthtimeNs, ctimeNs } = fs.statSync(file, { bigint: true });
   // A file system that keeps no time of birth gives that of the last change.
   return `${ino}-${birthtimeNs === ctimeNs ? 0 : birthtimeNs}`;
 }
