@@ -16,6 +16,7 @@ import { expectedSeconds, type ListSummary } from '../core/domain/recipients';
 import type { Route } from '../core/domain/routing';
 import type { Rules } from '../core/domain/rules';
 import { campaignWorkflowId } from '../core/services/campaigns/record';
+import { byStatusSchema } from './message-view';
 import { previewSchema } from './routes/templates';
 
 export const campaignSchema = z.object({
@@ -31,7 +32,7 @@ export const campaignSchema = z.object({
   recipients: z.int().describe('Accepted rows'),
   released: z.int().describe('Rows that have become messages'),
   skipped: z.int().describe("Rows that repeat an earlier message within the category's window. They count as canceled"),
-  byStatus: z.record(z.enum(STATUSES), z.int()).describe('Every accepted row, released or not'),
+  byStatus: byStatusSchema.describe('Every accepted row, released or not'),
   waitingFor: z.enum([...CAMPAIGN_WAITS, 'approval']).optional(),
   nextAt: instantSchema.optional().describe('When it goes on, if it waits for its start time or its hours'),
   revision: z.int().describe('Rises with each change to its text, category or list'),

@@ -13,6 +13,7 @@ import {
   submittedAt,
   type Attempt,
   type Message,
+  type Status,
 } from '../core/domain/message';
 import { timeOfId } from '../core/domain/message-id';
 import { CARRIERS } from '../core/domain/names';
@@ -24,6 +25,11 @@ import type { WholeMessage } from '../core/store/messages';
 import { messageWorkflowId } from '../core/services/read-message';
 
 const OBSTACLES = ['on_hold', 'no_channel', 'channel_down'] as const;
+
+/** An object and not a record, so that clients made from the OpenAPI document know its fields. */
+export const byStatusSchema = z.object(
+  Object.fromEntries(STATUSES.map((status) => [status, z.int()])) as Record<Status, z.ZodInt>,
+);
 
 const attemptSchema = z.object({
   number: z.int(),
@@ -58,6 +64,7 @@ export const messageSchema = z.object({
     .describe('Why it failed, was canceled or cannot go'),
   to: z.string(),
   category: z.string(),
+  client: z.string().describe('Who sent it'),
   text: z.string(),
   account: z.string().optional(),
   reference: z.string().optional(),
@@ -118,6 +125,7 @@ export function messageView({ message, content }: WholeMessage, rules: Rules, ro
     reason: message.reason ?? obstacleOf(message, rules, routes),
     to: content.to,
     category,
+    client: message.client,
     text: content.text,
     account: content.account ?? undefined,
     reference: content.reference ?? undefined,

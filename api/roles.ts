@@ -18,6 +18,7 @@ export const VIEWER_ROUTES = [
   'GET /v1/stats',
   'GET /v1/stats/breakdown',
   'GET /v1/stats/export',
+  'GET /v1/stats/live',
   'GET /v1/campaigns',
   'GET /v1/campaigns/{id}',
   'GET /v1/campaigns/{id}/recipients',

@@ -10,6 +10,7 @@ import { markRestored } from '../core/services/restores';
 import { purgeAcceptedParts } from '../core/store/accepted-parts';
 import { purgeKeys } from '../core/store/message-keys';
 import { foldTallies } from '../core/store/tallies';
+import { SAMPLE_EVERY_MS, sampleTraffic } from '../core/store/traffic';
 import { vacuumQueues } from '../core/store/vacuum';
 
 const PURGE_PAGE = 5000;
@@ -21,6 +22,7 @@ export function startUpkeep(core: Core): Loop[] {
   return [
     new Loop('marking restored messages', { everyMs: 1000 }, () => markRestored(core)),
     new Loop('folding the statistics', { everyMs: 1000 }, () => foldTallies(slowDb)),
+    new Loop('sampling the traffic', { everyMs: SAMPLE_EVERY_MS }, () => sampleTraffic(db)),
     new Loop('checking for alerts', { everyMs: 1000 }, async () => {
       await checkAlerts(core);
       await textAlerts(core, intake);

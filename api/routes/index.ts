@@ -9,6 +9,7 @@ import { clientRoutes } from './clients';
 import { feedRoute } from './events';
 import { inboundRoutes } from './inbound';
 import { keyRoutes } from './keys';
+import { liveRoute } from './live';
 import { messageRoutes } from './messages';
 import { metricRoutes } from './metrics';
 import { numberRoutes } from './numbers';
@@ -41,6 +42,7 @@ export const routes: Route[] = [
   ...inboundRoutes,
   ...subscriptionRoutes,
   ...statsRoutes,
+  liveRoute,
   ...alertRoutes,
   ...restoreRoutes,
   ...auditRoutes,

@@ -7,6 +7,7 @@ import type { Core } from '../../core/services/core';
 import { readSums, UNITS, type StatsQuery } from '../../core/store/statistics';
 import { readTotals } from '../../core/store/tallies';
 import { CSV, sendCsv } from '../csv';
+import { byStatusSchema } from '../message-view';
 import { route } from '../route';
 
 const MAX_ROWS = 100_000;
@@ -17,7 +18,6 @@ const breakdownSchema = filterSchema.extend({
   by: listSchema(z.enum(DIMENSIONS)).optional(),
 });
 
-const byStatusSchema = z.record(z.enum(STATUSES), z.int());
 const groupSchema = z.string().nullish();
 const rowSchema = z.object({
   start: instantSchema.optional().describe('Of its hour, day or month'),
