@@ -20,6 +20,7 @@ export function addUp(program: Command): void {
     .command('up')
     .description('run the whole platform')
     .option('--demo', 'add a simulated carrier and sample messages; nothing reaches a real handset')
+    .option('--no-traffic', 'with --demo: make up no history, campaigns or steady traffic')
     .addOption(dataDirOption(`where everything is kept (default: ${live}, or ${demo} with --demo)`))
     .addOption(port.env('POSTRIDER_PORT').argParser((text) => (text === '' ? undefined : parsePort(text))))
     .addOption(new Option('--host <address>', "the API's address (default: 127.0.0.1)").env('POSTRIDER_HOST'))

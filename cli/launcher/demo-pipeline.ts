@@ -24,7 +24,7 @@ END $$;
 CREATE OR REPLACE PROCEDURE compute_bills(params jsonb, INOUT code int, INOUT message text) LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM pg_sleep(0.5 + random());
-  IF params ->> 'district' = params ->> 'failOnce' AND nextval('tries') % 2 = 1 THEN
+  IF params ->> 'district' IS NOT DISTINCT FROM params ->> 'failOnce' AND nextval('tries_' || (params ->> 'district')) % 2 = 1 THEN
     code := 17;
     message := 'The tariff table is locked';
     RETURN;
@@ -34,7 +34,11 @@ BEGIN
   WHERE month = (params ->> 'dataDate')::date AND district = params ->> 'district'
   ON CONFLICT (account, month) DO UPDATE SET kwh = excluded.kwh, yuan = excluded.yuan;
 END $$;
-CREATE SEQUENCE IF NOT EXISTS tries;
+DO $$ DECLARE name text; BEGIN
+  FOR name IN SELECT DISTINCT 'tries_' || district FROM customers LOOP
+    EXECUTE format('CREATE SEQUENCE IF NOT EXISTS %I', name);
+  END LOOP;
+END $$;
 
 CREATE OR REPLACE PROCEDURE total_bills(params jsonb, INOUT code int, INOUT message text) LANGUAGE plpgsql AS $$
 BEGIN
@@ -86,7 +90,7 @@ export async function configureDemoPipeline(api: ApiClient, databaseUrl: string)
   const url = Object.assign(new URL(databaseUrl), { pathname: DATABASE }).href;
   await runSql(url, (client) => client.query(SAMPLE));
   await api.call('PUT', `/v1/sources/${MONTH_END.source}`, { url });
-  await api.call('PUT', '/v1/categories/demo-bill', { priority: 'medium', description: 'Open all day, for the demo' });
+  await api.call('PUT', '/v1/categories/demo-bill', { priority: 'medium', description: '全天账单 All-day bill' });
   await api.call('PUT', '/v1/pipelines/month-end', MONTH_END);
   return url;
 }

@@ -34,7 +34,7 @@ const SAMPLES = [
 ].map((sample, index) => ({ ...sample, category: TRIAL_MESSAGE.category, reference: `demo-${index + 1}` }));
 
 /** The simulated carriers, and the settings of a channel to each, by its name. */
-export type DemoCarriers = Running & { channels: Map<string, object> };
+export type DemoCarriers = Running & { channels: Map<string, object>; simulatorOf(carrier?: string): Simulator };
 
 /** The gateway uses the ports that the last run stored, before the channels can be set up again. */
 async function keptPort(dataDir: string, name: string): Promise<number> {
@@ -68,11 +68,15 @@ export async function startDemoCarriers(dataDir: string): Promise<DemoCarriers> 
     const login = { account: 'demo', password: 'demo', sender: '95598' };
     channels.set(name, { ...settings, ...address, listen, ...login, ratePerSecond: 1000, window: 64 });
   }
-  const control = await handsets.listen(dataDir, (carrier) => {
-    // The standby is the last.
-    return simulators.at(CHANNELS.findIndex(({ name }) => name === `china-${carrier}`)) as Simulator;
-  });
-  return { channels, stop: async () => void (await Promise.all([control, ...simulators].map((one) => one.stop()))) };
+  // The standby is the last.
+  const simulatorOf = (carrier?: string): Simulator =>
+    simulators.at(CHANNELS.findIndex(({ name }) => name === `china-${carrier}`)) as Simulator;
+  const control = await handsets.listen(dataDir, simulatorOf);
+  return {
+    channels,
+    simulatorOf,
+    stop: async () => void (await Promise.all([control, ...simulators].map((one) => one.stop()))),
+  };
 }
 
 /** Sets the demo up through the API, as an operator would, and resolves once its channels are bound. */

@@ -29,6 +29,8 @@ import { roleSpecs } from './roles';
 
 export interface UpOptions {
   demo?: boolean;
+  /** Whether the demo makes up a history and traffic of its own. */
+  traffic?: boolean;
   dataDir?: string;
   port?: number;
   host?: string;
@@ -110,6 +112,14 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
   if (carriers) {
     await configureDemo(api, carriers, supervisor.signal);
     await configureDemoKeywords(api, await configureDemoPipeline(api, running.databaseUrl));
+    if (options.traffic) {
+      // After the start, which it must not hold up.
+      void import('./demo-life')
+        .then(({ liven }) => liven(api, { ...settings, databaseUrl: running.databaseUrl }, carriers, supervisor.signal))
+        .catch(
+          (error: Error) => supervisor.signal.aborted || console.error(`The demo's traffic stopped: ${error.message}`),
+        );
+    }
   }
 
   const { link } = options.demo

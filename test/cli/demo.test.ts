@@ -8,7 +8,7 @@ jest.setTimeout(150_000);
 const make = scratch();
 
 test('the printed curl line delivers, and its workflow shows in the Temporal UI', async () => {
-  const demo = await make.platform({ demo: true });
+  const demo = await make.platform({ demo: 'lively' });
   const banner = await until('the banner', () => demo.log().includes('Ctrl-C') && demo.log());
   const { uiUrl } = demo.running().temporal;
   for (const fact of ['carriers are simulated', demo.url, demo.key, `${demo.url}/temporal/`])
@@ -53,6 +53,14 @@ test('the printed curl line delivers, and its workflow shows in the Temporal UI'
   for (const [from, text, answer] of answers) {
     expect((await postrider(['handset', '--data-dir', demo.dataDir, '--from', from, text])).stdout).toContain(answer);
   }
+
+  // Meanwhile it has made up something for the console to show.
+  await until('a history, campaigns and a live rate', async () => {
+    const list = async (route: string) => (await demo.call('GET', route)).items;
+    expect((await list('/v1/stats/breakdown?per=day')).length).toBeGreaterThanOrEqual(7);
+    expect((await list('/v1/campaigns')).map(({ status }: any) => status)).toEqual(['running', 'draft', 'completed']);
+    return (await list('/v1/stats/live')).length > 100;
+  });
 });
 
 test('a second run adds no samples, delivers again, and keeps its directory from real traffic', async () => {

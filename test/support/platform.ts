@@ -62,7 +62,8 @@ export interface PlatformOptions {
   env?: Env;
   /** Gives the platform a PostgreSQL and a Temporal of its own, for a test that kills them. */
   embedded?: boolean;
-  demo?: boolean;
+  /** Only a lively one makes up traffic of its own. */
+  demo?: boolean | 'lively';
   /** Left in place by `stop`, to start on again. */
   dataDir?: string;
 }
@@ -86,7 +87,17 @@ export class Platform {
     const { env, embedded, demo } = this.options;
     const shared = embedded || demo ? {} : await sharedServers();
     this.#env = { ...shared, ...env };
-    this.up = this.#launch(['up', '--data-dir', this.dataDir, '--port', '0', ...(demo ? ['--demo'] : [])], this.#env);
+    this.up = this.#launch(
+      [
+        'up',
+        '--data-dir',
+        this.dataDir,
+        '--port',
+        '0',
+        ...(demo ? ['--demo', ...(demo === 'lively' ? [] : ['--no-traffic'])] : []),
+      ],
+      this.#env,
+    );
     await this.up.ready();
     ({ url: this.url, databaseUrl: this.databaseUrl } = this.running());
     this.key = this.#env.POSTRIDER_ADMIN_KEY ?? this.#read('admin-key');
