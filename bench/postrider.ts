@@ -32,7 +32,7 @@ export class Postrider {
     private readonly run: Run,
     readonly dataDir: string,
     readonly running: RunningPlatform,
-    private readonly key: string,
+    readonly key: string,
   ) {
     this.api = new ApiClient(running.url, key);
     this.db = new Database(running.databaseUrl, 'bench', 'slow');

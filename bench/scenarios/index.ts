@@ -1,6 +1,7 @@
 import type { Scenario } from '../scenario';
 import { batch } from './batch';
 import { campaign } from './campaign';
+import { consolePages } from './console';
 import { keyword } from './keyword';
 import { latency } from './latency';
 import { overtake } from './overtake';
@@ -24,5 +25,6 @@ export const SCENARIOS: Scenario[] = [
   campaign,
   keyword,
   webhook,
+  consolePages,
   soak,
 ];

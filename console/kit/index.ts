@@ -11,3 +11,8 @@ export * from './tables';
 export * from './tags';
 export * from './texts';
 export * from './theme';
+export * from './choices';
+export * from './figures';
+export * from './wording';
+export * from './words';
+export * from './bulk';

@@ -25,9 +25,13 @@ export const theme: ThemeConfig = {
     colorText: '#1a2233',
     colorTextSecondary: '#5b6678',
     colorTextDescription: '#5b6678',
+    colorTextTertiary: '#6b7688',
+    colorTextPlaceholder: '#828c9d',
+    colorBgMask: 'rgba(17, 28, 51, 0.35)',
     colorBgLayout: '#f5f6f9',
     colorBorderSecondary: '#e6e9ef',
     borderRadius: 6,
+    motion: !matchMedia('(prefers-reduced-motion: reduce)').matches,
     fontFamily:
       "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, 'Noto Sans', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif",
   },

@@ -1,16 +1,5 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
-import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import type { Platform } from '../support/platform';
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-
-export function launchBrowser() {
-  const folders = (process.env.PATH ?? '').split(path.delimiter);
-  const executablePath = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
-  if (!executablePath) throw new Error(`The console's tests need one of ${NAMES.join(', ')} on PATH`);
-  return chromium.launch({ executablePath });
-}
 
 export interface VisitOptions extends BrowserContextOptions {
   /** False for a visitor who has yet to sign in. Otherwise every request carries the admin key. */
@@ -31,6 +20,7 @@ export class Stage {
       // Not the platform's, so that a time shown in the browser's zone is caught.
       timezoneId: 'America/Chicago',
       viewport: { width: 1360, height: 900 },
+      reducedMotion: 'reduce',
       extraHTTPHeaders: key === false ? {} : { authorization: `Bearer ${this.platform.key}` },
       ...options,
     });

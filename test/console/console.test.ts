@@ -1,6 +1,9 @@
 // One platform and one browser, since starting them costs more than the tests do.
+import { launchBrowser } from '../../bench/browser';
 import { startPlatform } from '../support/platform';
-import { launchBrowser, Stage } from './browser';
+import { Stage } from './browser';
+import { campaignsSuite } from './campaigns';
+import { messagesSuite } from './messages';
 import { shellSuite } from './shell';
 
 const stage = new Stage();
@@ -14,3 +17,5 @@ beforeAll(() =>
 afterAll(() => Promise.all([stage.browser?.close(), stage.platform?.stop()]));
 
 describe('the shell', () => shellSuite(stage));
+describe('messages', () => messagesSuite(stage));
+describe('campaigns', () => campaignsSuite(stage));

@@ -1,0 +1,101 @@
+import { Card, type TableColumnsType } from 'antd';
+import { Link } from 'react-router';
+import {
+  ActionButton,
+  api,
+  carrierText,
+  ChannelState,
+  common,
+  formatCount,
+  formatTime,
+  http,
+  PagedTable,
+  priorityText,
+  type Item,
+} from '../../kit';
+import { LIVE } from './live';
+import { t } from './texts';
+
+type Channel = Item<'/v1/channels'>;
+
+function Switch({ channel: { name, state, queue } }: { channel: Channel }) {
+  const options = { params: { path: { name } } };
+  if (state === 'paused' || state === 'draining') {
+    return (
+      <ActionButton size="small" run={() => http.POST('/v1/channels/{name}/resume', options)}>
+        {t('resume')}
+      </ActionButton>
+    );
+  }
+  const confirm = {
+    title: t('pauseChannel', { name }),
+    detail: t('pauseChannelDetail'),
+    count: queue.high + queue.medium + queue.low,
+  };
+  return (
+    <ActionButton size="small" confirm={confirm} run={() => http.POST('/v1/channels/{name}/pause', options)}>
+      {t('pause')}
+    </ActionButton>
+  );
+}
+
+const COLUMNS: TableColumnsType<Channel> = [
+  {
+    title: common('channel'),
+    render: (_, { name, protocol, carriers, standby }) => (
+      <>
+        <Link to={`/messages?channel=${name}`}>{name}</Link>
+        <small className="muted clip">
+          {protocol.toUpperCase()} · {carriers?.map((one) => carrierText(one)).join(', ') || t('anyCarrier')}
+          {standby && ` · ${t('standby')}`}
+        </small>
+      </>
+    ),
+  },
+  {
+    title: common('status'),
+    render: (_, { state, lastError }) => (
+      <>
+        <ChannelState state={state} />
+        {lastError && (state === 'down' || state === 'faulted') && (
+          <small
+            className="muted clip"
+            style={{ maxWidth: 200 }}
+            title={`${formatTime(lastError.at)} ${lastError.message}`}
+          >
+            {lastError.message}
+          </small>
+        )}
+      </>
+    ),
+  },
+  { title: t('links'), dataIndex: 'links', align: 'right' },
+  {
+    title: t('rate'),
+    align: 'right',
+    render: (_, { rate, rateLimit, ratePerSecond }) => (
+      <>
+        {formatCount(rate)} <span className="muted">/ {formatCount(rateLimit ?? ratePerSecond)}</span>
+      </>
+    ),
+  },
+  {
+    title: t('queue'),
+    children: (['high', 'medium', 'low'] as const).map((priority) => ({
+      title: priorityText(priority),
+      align: 'right',
+      render: (_, { queue }) =>
+        queue[priority] ? <b>{formatCount(queue[priority])}</b> : <span className="muted">0</span>,
+    })),
+  },
+  { key: 'switch', align: 'right', render: (_, channel) => <Switch channel={channel} /> },
+];
+
+export function Channels() {
+  const query = api.useQuery('get', '/v1/channels', {}, LIVE);
+  return (
+    <Card className="flush" title={t('channels')} extra={<Link to="/settings/channels">{t('manage')}</Link>}>
+      <PagedTable query={query} columns={COLUMNS} rowKey="name" empty={t('noChannels')} />
+    </Card>
+  );
+}
