@@ -11,6 +11,7 @@ import { Core } from '../core/services/core';
 import { makeFirstLink } from '../core/services/users';
 import { Courier } from '../core/services/webhooks/courier';
 import { serveConsole } from './console';
+import { drain } from './drain';
 import { securityHeaders } from './headers';
 import { createServer } from './https';
 import { HttpError } from './problem';
@@ -19,8 +20,6 @@ import { routes } from './routes';
 import { sendRoute } from './routes/messages';
 import { sendProblem, serve } from './serve';
 import { temporalUi } from './temporal-ui';
-
-const DRAIN_MS = 5000;
 
 const TIMEOUTS = {
   // Longer than the minute for which load balancers and clients commonly keep a connection.
@@ -72,16 +71,6 @@ async function printFirstLink(core: Core, server: Server): Promise<void> {
   process.stdout.write(
     `To become the first administrator, open this within an hour: ${scheme}://${host}:${port}${link.path}\n`,
   );
-}
-
-/** Lets the requests under way finish. */
-async function drain(server: Server): Promise<void> {
-  const closed = once(server.close(), 'close');
-  const closingIdle = setInterval(() => server.closeIdleConnections(), 20);
-  const impatience = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
-  await closed;
-  clearInterval(closingIdle);
-  clearTimeout(impatience);
 }
 
 export async function startApi(settings: Settings): Promise<RunningRole> {
