@@ -10,6 +10,23 @@ function refuseBadUtf8(_request: unknown, _response: unknown, bytes: Buffer, cha
   if (/^utf-?8$/.test(charset) && !isUtf8(bytes)) throw new Error('it is not UTF-8');
 }
 
+/** A hundred for each message of a full batch. Parsed, 32 MB of `{},` would take 700 MB. */
+const MAX_JSON_VALUES = 1_000_000;
+const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = Buffer.from('"\\,[{');
+
+function refuseTooManyValues(bytes: Buffer): void {
+  if (bytes.length <= 2 * MAX_JSON_VALUES) return;
+  let values = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) {
+      while (++at < bytes.length && bytes[at] !== QUOTE) if (bytes[at] === BACKSLASH) at++;
+    } else if ((byte === COMMA || byte === BRACKET || byte === BRACE) && ++values > MAX_JSON_VALUES) {
+      throw new HttpError(413, 'too_large', `The body holds over ${MAX_JSON_VALUES} values; send it in parts`);
+    }
+  }
+}
+
 /** Whatever the Content-Type says, since curl's default is a form. */
 const ANY_TYPE = { type: () => true, verify: refuseBadUtf8 };
 
@@ -25,14 +42,19 @@ function reader(parse: ReturnType<typeof express.json>, limit: string, format: '
   return (request, response) =>
     new Promise((resolve, reject) => {
       parse(request, response, (error?: Error) => {
-        if (error) reject(refusalOf(error));
+        if (error) reject(error instanceof HttpError ? error : refusalOf(error));
         else resolve((request as IncomingMessage & { body?: unknown }).body);
       });
     });
 }
 
+const verifyJson: typeof refuseBadUtf8 = (request, response, bytes, charset) => {
+  refuseBadUtf8(request, response, bytes, charset);
+  refuseTooManyValues(bytes);
+};
+
 export const jsonReader = (limit: string): BodyReader =>
-  reader(express.json({ ...ANY_TYPE, limit, strict: false }), limit, 'JSON');
+  reader(express.json({ ...ANY_TYPE, verify: verifyJson, limit, strict: false }), limit, 'JSON');
 
 /** Gives text, decoded by the Content-Type's charset. */
 export const xmlReader = (limit: string): BodyReader => reader(express.text({ ...ANY_TYPE, limit }), limit, 'XML');

@@ -14,6 +14,9 @@ const MAX_DEPTH = 32;
 /** Fifty for each message of a full batch. Tiny elements cost far more than their bytes. */
 const MAX_ELEMENTS = 500_000;
 
+/** Of one element, whose attributes the parser holds all at once. */
+const MAX_ATTRIBUTES = 100;
+
 const asWritten = (text: string): string => text;
 
 const loading = new Promise<WSDL>((resolve, reject) => {
@@ -70,6 +73,7 @@ function plainCall(xml: string): { operation: Operation; plain: string } {
   const plain: string[] = [];
   const operations: string[] = [];
   let elements = 0;
+  let attributes = 0;
   const isKept = (content: Content | undefined): boolean => content === 'text' || typeof content === 'object';
   const onText = (text: string): void => {
     if (open.at(-1) === 'text') plain.push(escape(text));
@@ -81,7 +85,11 @@ function plainCall(xml: string): { operation: Operation; plain: string } {
   parser.on('error', ({ message }) => {
     throw badXml(message.slice(0, 200));
   });
+  parser.on('attribute', () => {
+    if (++attributes > MAX_ATTRIBUTES) throw badXml(`an element has over ${MAX_ATTRIBUTES} attributes`);
+  });
   parser.on('opentag', (tag) => {
+    attributes = 0;
     if (++elements > MAX_ELEMENTS) throw badXml(`it has over ${MAX_ELEMENTS} elements`);
     if (open.at(-1) === 'body') operations.push(tag.local);
     if (open.push(contentOf(tag, open.at(-1))) > MAX_DEPTH) throw badXml(`it is over ${MAX_DEPTH} elements deep`);

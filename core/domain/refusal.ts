@@ -65,7 +65,9 @@ export function check<Schema extends z.ZodType>(
   const errors = (schema.safeParse(input, { error: wording }).error ?? quick.error).issues
     .flatMap((issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => ({ path: [...issue.path, key.slice(0, 100)], message: 'is not a known field' }))
+        ? issue.keys
+            .slice(0, MAX_ERRORS)
+            .map((key) => ({ path: [...issue.path, key.slice(0, 100)], message: 'is not a known field' }))
         : issue,
     )
     .slice(0, MAX_ERRORS)
