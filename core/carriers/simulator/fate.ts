@@ -20,7 +20,7 @@ export function completeFate(fate: Partial<Fate>): Fate {
 }
 
 /** Mulberry32: small, quick, and the same everywhere for one seed. */
-function seededRandom(seed: number): () => number {
+export function seededRandom(seed: number): () => number {
   let state = seed | 0;
   return () => {
     state = (state + 0x6d2b79f5) | 0;

@@ -24,9 +24,12 @@ const narrowed = (text: string): string => text.normalize('NFKC').replace(/\p{Cf
 export const wordKey = (word: string): string => narrowed(word).replaceAll(' ', '').toUpperCase();
 
 /** A Latin word must not run on into a longer one, nor a number into a longer number. */
-function patternOf(key: string): RegExp {
-  const end = /[A-Z]$/.test(key) ? '(?![a-z])' : /\d$/.test(key) ? '(?!\\d)' : '';
-  return new RegExp(`^[\\s\\p{P}]*?${[...key].join('\\s*').replace('?', '\\?')}${end}`, 'iu');
+function patternOf(word: string): RegExp {
+  // Not from its key: in capitals ß is SS, which no ß matches. Narrowing can give marks, as ⑴ gives (1).
+  const letters = narrowed(word).replaceAll(' ', '');
+  const end = /[a-z]$/i.test(letters) ? '(?![a-z])' : /\d$/.test(letters) ? '(?!\\d)' : '';
+  const escaped = [...letters].map((letter) => letter.replace(/[?().]/, '\\$&'));
+  return new RegExp(`^[\\s\\p{P}]*?${escaped.join('\\s*')}${end}`, 'iu');
 }
 
 /** Undefined if there is more than the rule takes. */
@@ -54,7 +57,7 @@ export class Keywords {
     const builtIn = Object.entries(BUILT_IN).flatMap(([name, words]) => words.map((word) => ({ word, name })));
     const set = [...rules].flatMap(([name, rule]) => rule.words.map((word) => ({ word, name, rule })));
     this.#words = [...builtIn, ...set]
-      .map(({ word, ...named }) => ({ key: wordKey(word), pattern: patternOf(wordKey(word)), ...named }))
+      .map(({ word, ...named }) => ({ key: wordKey(word), pattern: patternOf(word), ...named }))
       .sort((a, b) => b.key.length - a.key.length);
     const listed = [...rules.values()].flatMap(({ words, description }) =>
       description ? `${words[0]} ${description}` : [],
