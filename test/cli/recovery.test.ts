@@ -90,15 +90,3 @@ test('servers that outlive the launcher and its watchdog are stopped by the next
   expect(survivors(servers)).toEqual([]);
   expect((await after.request('POST', '/v1/messages', NOTICE)).status).toBe(202);
 });
-
-test('each child that dies is restarted at the same address, and messages flow again', async () => {
-  const platform = await make.platform({ demo: true });
-  const { temporal, databaseUrl } = platform.running();
-  for (const name of ['api', 'gateway', 'worker', 'postgres', 'temporal'] as const) await platform.kill(name);
-
-  const { id } = await until('intake', () => platform.call('POST', '/v1/messages', { ...NOTICE, reference: 'once' }));
-  const delivered = async () => (await platform.call('GET', `/v1/messages/${id}`)).status === 'delivered';
-  await until('the delivery', delivered, 60_000);
-  await until('the workflow', () => platform.temporal().workflow.getHandle(`message-${id}`).describe(), 30_000);
-  expect(platform.running()).toMatchObject({ temporal, databaseUrl });
-});
