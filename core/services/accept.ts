@@ -2,7 +2,8 @@ import { hash } from 'node:crypto';
 import { refuseCategory } from '../domain/client';
 import { DAY_MS } from '../domain/duration';
 import { cancel, isFinal, mayHaveArrived, type Message } from '../domain/message';
-import { asksFor, contentOf, draftMessage, textOf, type NewMessage } from '../domain/new-message';
+import { firstIdAt } from '../domain/message-id';
+import { asksFor, contentOf, draftMessage, MAX_DAYS_AHEAD, textOf, type NewMessage } from '../domain/new-message';
 import { Refusal } from '../domain/refusal';
 import type { Rules } from '../domain/rules';
 import { refuseWording } from '../domain/template';
@@ -19,7 +20,7 @@ import {
   takeKeys,
   type MessageKey,
 } from '../store/message-keys';
-import { readWholeMessages, type WholeMessage } from '../store/messages';
+import { readMessagesSaying, readWholeMessages, type WholeMessage } from '../store/messages';
 import { readNumberFacts } from '../store/numbers';
 import { saveAllowances, takeAllowances } from './allowances';
 import type { Core } from './core';
@@ -158,6 +159,24 @@ function saysAgain(
   return !neverArrives && (!draft.topic || newestOnTopic.get(draft.topic) === first.id);
 }
 
+/**
+ * A digest is held by the latest message that said it, which may be for another day than an earlier one. Gives the
+ * others, by slot, for the drafts that are no repeat of the holder.
+ */
+async function readEarlierHolders({ tx, now }: MessageChanges, drafts: Draft[]): Promise<Map<string, WholeMessage[]>> {
+  const wholes = await readMessagesSaying(
+    tx,
+    drafts.map(({ content }) => content),
+    firstIdAt(now - 2 * MAX_DAYS_AHEAD * DAY_MS),
+  );
+  const bySlot = new Map<string, WholeMessage[]>();
+  for (const whole of wholes) {
+    const slot = slotOf(keyOf(whole, 1) as MessageKey);
+    bySlot.set(slot, [...(bySlot.get(slot) ?? []), whole]);
+  }
+  return bySlot;
+}
+
 async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<void> {
   const { tx, rules, now } = changes;
   const drafts: Draft[] = [];
@@ -204,6 +223,13 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
     answerRefusedRepeats(changes, refused),
   ]);
   const [holders] = await Promise.all([readHolders(tx, held), changes.lock(newestOnTopic.values())]);
+  const earlier = await readEarlierHolders(
+    changes,
+    drafts.filter((draft) => {
+      const holder = draft.key && !draft.content.reference && holders.get(slotOf(draft.key));
+      return holder && !saysAgain(draft, holder, newestOnTopic, rules);
+    }),
+  );
   const added = new Map<string, Message>();
 
   const moved = new Map<string, MessageKey>();
@@ -211,8 +237,10 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
   for (const draft of drafts) {
     const { request, message, content, key, topic } = draft;
     const slot = key ? slotOf(key) : '';
-    const first = holders.get(slot);
-    if (first && (content.reference || saysAgain(draft, first, newestOnTopic, rules))) {
+    const holder = holders.get(slot);
+    const isRepeated = (other: WholeMessage): boolean => saysAgain(draft, other, newestOnTopic, rules);
+    const first = holder && (content.reference || isRepeated(holder) ? holder : earlier.get(slot)?.find(isRepeated));
+    if (first) {
       request.answer = answerRepeat(request.input, first, rules);
       continue;
     }
@@ -222,7 +250,11 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
       if (key) unused.push(key);
       continue;
     }
-    if (key && holders.has(slot)) moved.set(slot, key);
+    if (key && holders.has(slot)) {
+      const keepUntil = key.keepUntil && Math.max(key.keepUntil, moved.get(slot)?.keepUntil ?? 0);
+      moved.set(slot, { ...key, keepUntil });
+    }
+    if (holder) earlier.set(slot, [...(earlier.get(slot) ?? []), holder]);
     if (key) holders.set(slot, draft);
     if (topic) {
       const olderId = newestOnTopic.get(topic) ?? '';

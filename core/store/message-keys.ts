@@ -53,7 +53,8 @@ export async function findHolder(db: Queryable, key: string, client: string): Pr
 export function moveKeys(tx: Transaction, keys: MessageKey[]): void {
   if (keys.length === 0) return;
   tx.send(
-    `${INSERT_KEYS} ON CONFLICT (key, client) DO UPDATE SET message_id = excluded.message_id, keep_until = excluded.keep_until`,
+    `${INSERT_KEYS} ON CONFLICT (key, client) DO UPDATE SET message_id = excluded.message_id,
+      keep_until = greatest(held.keep_until, excluded.keep_until)`,
     keyColumns(keys),
   );
 }

@@ -100,6 +100,18 @@ export async function readMessagesTo(
   return rows.map((row) => ({ to: row.to, message: toMessage(row) }));
 }
 
+/** The messages, from an id on, that have one of these texts for its number. */
+export async function readMessagesSaying(db: Queryable, contents: Content[], fromId: string): Promise<WholeMessage[]> {
+  if (contents.length === 0) return [];
+  const rows = await db.query<{ id: string }>(
+    `SELECT content.id FROM ${rowsOf('recipient text, text text')}, LATERAL (
+      SELECT id FROM message_contents WHERE recipient = t.recipient AND text = t.text AND id >= $3 OFFSET 0
+    ) AS content`,
+    [...columns(contents, 'to', 'text'), fromId],
+  );
+  return readWholeMessages(db, [...new Set(rows.map(({ id }) => id))]);
+}
+
 const INSERT = `INSERT INTO messages (id, client, category, campaign, carrier, status, reason, channel, unanswered, progress)
   SELECT * FROM ${rowsOf(`id uuid, client text, category text, campaign uuid, carrier text, status text, reason text,
     channel text, unanswered bool, progress text`)}`;

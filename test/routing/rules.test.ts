@@ -174,6 +174,19 @@ describe('the repeat window', () => {
     expect((await scenario.send(same)).id).not.toBe(first.id);
   });
 
+  test.concurrent('remembers a message for tomorrow when the same text is sent today', async () => {
+    const today = { ...(await notice()), text: 'Your meter is read tomorrow' };
+    const tomorrow = { ...today, sendAt: new Date(Date.now() + 86_400_000).toISOString() };
+    const ids = [];
+    for (const message of [tomorrow, today, tomorrow, today]) ids.push((await scenario.send(message)).id);
+    expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 1, 0, 1]);
+
+    const to = scenario.number();
+    const messages = [tomorrow, today, tomorrow, today].map((message) => ({ ...message, to }));
+    const inOneBatch = (await call('POST', '/v1/messages/batch', { messages })).results.map(({ id }) => id);
+    expect(inOneBatch.map((id) => inOneBatch.indexOf(id))).toEqual([0, 1, 0, 1]);
+  });
+
   test.concurrent('lets "off", "restored" and "off" on one topic all arrive', async () => {
     const common = { ...(await notice()), topic: 'supply' };
     for (const text of ['Off', 'Restored', 'Off', 'Off']) {
