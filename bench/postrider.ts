@@ -1,8 +1,10 @@
 // A platform of the benchmark's own: the built `postrider up`, with embedded servers and an empty data directory.
+import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { ApiClient } from '../cli/client';
 import { readRunning, type RunningPlatform } from '../cli/launcher/data-dir';
 import { spawnApart } from '../cli/processes/child';
@@ -66,7 +68,7 @@ export class Postrider {
 
   /** Through the single route. */
   sender(category: string): SendBill {
-    return (serial) => this.#post('/v1/messages', { ...billOf(serial), category });
+    return (serial) => this.post('/v1/messages', { ...billOf(serial), category });
   }
 
   /** Through the batch route, as fast as it takes them. */
@@ -75,7 +77,7 @@ export class Postrider {
       const done = index * BATCH.size;
       const length = Math.min(BATCH.size, count - done);
       const messages = Array.from({ length }, (_, place) => ({ ...billOf(first + done + place), category }));
-      return this.#post('/v1/messages/batch', { messages });
+      return this.post('/v1/messages/batch', { messages });
     };
     return flood(this.run, Math.ceil(count / BATCH.size), send, BATCH.connections);
   }
@@ -110,12 +112,20 @@ export class Postrider {
     });
   }
 
-  #post(route: string, body: object): Promise<void> {
-    const json = JSON.stringify(body);
+  /** Resolves on a 2xx reply, which it does not read. */
+  post(route: string, body: object | string): Promise<void> {
+    const [type, text] = typeof body === 'string' ? ['text/xml', body] : ['application/json', JSON.stringify(body)];
     return this.#http(
       `POST ${route} HTTP/1.1\r\nhost: ${LOOPBACK}\r\nauthorization: Bearer ${this.key}\r\n` +
-        `content-type: application/json\r\ncontent-length: ${Buffer.byteLength(json)}\r\n\r\n${json}`,
+        `content-type: ${type}\r\ncontent-length: ${Buffer.byteLength(text)}\r\n\r\n${text}`,
     );
+  }
+
+  /** Runs a `postrider` command against it, and resolves with the ms that it took. */
+  async timeCommand(...args: string[]): Promise<number> {
+    const start = performance.now();
+    await promisify(execFile)(process.execPath, [MAIN, ...args, '--url', this.running.url, '--key', this.key]);
+    return performance.now() - start;
   }
 }
 

@@ -9,7 +9,7 @@ import { perSecond } from './statistics';
 
 export const BILLS = 'bench';
 /** The relay holds back during a burst, and is given `settleMs` to notice that it is over. */
-const CATCH_UP = { settleMs: 2000, overMs: 10_000, target: 55 };
+const CATCH_UP = { settleMs: 2000, overMs: 10_000, target: 80 };
 
 interface Rates {
   intake: number;

@@ -5,5 +5,5 @@ export const batch: Scenario = {
   name: 'batch',
   summary: 'bills with receipts, 1,000 a request; Kannel has no batch route and takes one a request',
   defaultCount: 100_000,
-  measure: (run) => measureThroughput(run, 2, (postrider) => postrider.sendBatches(BILLS, run.count)),
+  measure: (run) => measureThroughput(run, 3, (postrider) => postrider.sendBatches(BILLS, run.count)),
 };

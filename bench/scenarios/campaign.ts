@@ -9,7 +9,7 @@ import type { Scenario } from '../scenario';
 import { percentile, perSecond } from '../statistics';
 import { BILLS, receiptFigures, timeBills, timeKannel } from '../throughput';
 
-const TEXT = '【供电公司】户号${户号}上月用电${电量}度，应缴${金额}元，请按时缴纳。';
+export const TEXT = '【供电公司】户号${户号}上月用电${电量}度，应缴${金额}元，请按时缴纳。';
 const CHUNK_ROWS = 1000;
 const SINGLES = { perSecond: 20, first: 90_000_000, warmUp: 20 };
 /** The second campaign, which is canceled at full speed, with more rows left than can be waiting. */
@@ -17,7 +17,7 @@ const CANCELED = { first: 50_000_000, rows: 100_000, after: 10_000, silentMs: 20
 /** Kannel's rate does not rise with the count, and its disk store would take long over a million. */
 const KANNEL_MOST = 100_000;
 
-function* fileOf(first: number, count: number): Generator<Buffer> {
+export function* fileOf(first: number, count: number): Generator<Buffer> {
   yield Buffer.from('户号,姓名,手机号,电量,金额\n');
   for (let done = 0; done < count; done += CHUNK_ROWS) {
     const lines = Array.from({ length: Math.min(CHUNK_ROWS, count - done) }, (_, place) => {
@@ -115,7 +115,7 @@ export const campaign: Scenario = {
       ...receiptFigures(
         ours,
         kannel,
-        2,
+        3,
         absence ?? `Kannel sent ${Math.min(run.count, KANNEL_MOST).toLocaleString('en')}`,
       ),
       { name: 'cancel to a silent wire', value: cancelMs, unit: 'ms', target: { under: 1000 } },

@@ -6,5 +6,5 @@ export const single: Scenario = {
   name: 'single',
   summary: 'bills with receipts, one a request',
   defaultCount: 100_000,
-  measure: (run) => measureThroughput(run, 1, (postrider) => flood(run, run.count, postrider.sender(BILLS))),
+  measure: (run) => measureThroughput(run, 2, (postrider) => flood(run, run.count, postrider.sender(BILLS))),
 };
