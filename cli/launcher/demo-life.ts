@@ -18,15 +18,19 @@ const HISTORY = { days: 7, perHour: 300 };
 /** Each message is a workflow, so the trickle is kept thin. */
 const PER_MINUTE = 12;
 
+/** By customer. None comes from a number that a visitor is asked to try, whose answer would then be dropped as a repeat. */
 const TEXTS_IN = [
-  ['13900000001', 'DF'],
-  ['18600000001', '抄表'],
-  ['18900000001', 'JT 3700005678'],
-  ['13855000017', 'WT 发票'],
-  ['15655000019', '我家楼道的灯不亮了，请问找谁修？'],
-  ['13900000001', 'DK'],
-  ['18855000008', 'TD'],
+  [14, 'DF'],
+  [15, '抄表'],
+  [16, 'JT'],
+  [17, 'WT 发票'],
+  [19, '我家楼道的灯不亮了，请问找谁修？'],
+  [14, 'DK'],
+  [8, 'TD'],
 ] as const;
+
+/** The accounts that the keywords know. */
+const ACCOUNTS = { 14: '3700001234', 15: '3700005678', 16: '3700009012' };
 
 /** Gives the live chart a past at the trickle's rate, in place of the leap that storing the history made in the totals. */
 async function backdateSamples({ db }: Core): Promise<void> {
@@ -87,6 +91,10 @@ async function addSamples(api: ApiClient, core: Core, carriers: DemoCarriers): P
   };
   await addCampaign(api, arrears, [...customers(320, 20_000), { to: '0531-88886666' }, { to: '1390000123' }]);
 
+  for (const [serial, account] of Object.entries(ACCOUNTS)) {
+    const number = customer(Number(serial)).to;
+    await api.call('POST', '/v1/subscriptions', { number, account, category: 'bill', evidence: 'Sample data' });
+  }
   for (const said of TEXTS_IN) textIn(core, carriers, said);
   await api.call('PUT', `/v1/numbers/${customer(7).to}`, { blocked: true, note: 'Sample data' });
 
@@ -96,8 +104,11 @@ async function addSamples(api: ApiClient, core: Core, carriers: DemoCarriers): P
   await api.call('POST', '/v1/pipelines/month-end/runs', { dataDate, params: { failOnce: '济阳' } });
 }
 
-function textIn({ rules }: Core, carriers: DemoCarriers, [from, text]: (typeof TEXTS_IN)[number]): void {
-  carriers.simulatorOf(rules.carrierOf(`+86${from}`) ?? undefined).sendInbound({ from, to: '95598', text });
+function textIn({ rules }: Core, carriers: DemoCarriers, [serial, text]: (typeof TEXTS_IN)[number]): void {
+  const { to } = customer(serial);
+  carriers
+    .simulatorOf(rules.carrierOf(to) ?? undefined)
+    .sendInbound({ from: to.replace('+86', ''), to: '95598', text });
 }
 
 async function trickle(core: Core, carriers: DemoCarriers, signal: AbortSignal): Promise<never> {

@@ -12,6 +12,10 @@ export function messagesSuite(stage: Stage) {
 
   test("an operator finds a customer's message, and reads its story in the platform's time", async () => {
     const { scenario } = own;
+    await stage.platform.call('PUT', '/v1/receipt-codes/traced', {
+      codes: { UNDELIV: 'handset_off' },
+      channels: [category],
+    });
     const { id } = await scenario.send({ category, to: '13977000001', text: MARKUP, script: [{ delivery: 'failed' }] });
     await scenario.send({ category, to: '13977000002', text: 'For a neighbour' });
     const { createdAt } = await scenario.untilStatus(id, 'delivered');
