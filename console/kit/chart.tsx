@@ -23,6 +23,9 @@ interface ChartProps {
 /** For the bulk of a volume, behind a line. */
 export const PALE = '#b9cdf8';
 
+/** Loaded beside the page's data. The rest of the page does not wait for it. */
+const library = import('./echarts');
+
 const AXIS_TEXT = { color: '#6b7688', fontSize: 11 };
 
 function optionOf({ labels, series }: ChartProps): EChartsOption {
@@ -90,8 +93,7 @@ export function Chart(props: ChartProps) {
     const target = element.current!;
     let made: EChartsType | undefined;
     const resizing = new ResizeObserver(() => made?.resize());
-    // The rest of the page does not wait for the library.
-    void import('./echarts').then(({ init }) => {
+    void library.then(({ init }) => {
       if (!target.isConnected) return;
       setChart((made = init(target, undefined, { renderer: 'svg' })));
       resizing.observe(target);

@@ -38,6 +38,7 @@ export const theme: ThemeConfig = {
   components: {
     Button: { primaryShadow: 'none', dangerShadow: 'none', defaultShadow: 'none' },
     Card: { headerFontSize: 15, headerHeight: 48, headerPadding: 16, bodyPadding: 16 },
+    Segmented: { trackBg: '#e9ecf2' },
     Table: {
       headerBg: '#f9fafc',
       headerColor: '#5b6678',

@@ -2,7 +2,7 @@
 import type { Message } from './tags';
 import { defineTexts, type Translate } from './texts';
 
-type Reason = NonNullable<Message['reason'] | Message['attempts'][number]['cause']> | 'unclassified' | 'restored';
+type Reason = NonNullable<Message['reason'] | Message['attempts'][number]['cause']> | 'unclassified';
 
 export const reasonText = defineTexts<Reason>({
   handset_off: ['Handset off or out of reach', '关机或不在服务区'],

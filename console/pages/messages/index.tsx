@@ -79,18 +79,10 @@ export default function Messages() {
     { params: { query: { ...filter, cursor, limit: PAGE_ROWS } } },
     { placeholderData: keepPreviousData },
   );
-  // For one customer they are part of the answer. In any other list they would only be in the way.
-  const unreleased = (filter.to ?? filter.account) && query.data?.unreleased;
+  // For one customer, or one of a campaign's counts, they are part of the answer. In any other list they would only be in the way.
+  const unreleased = (filter.to ?? filter.account ?? (filter.campaign && filter.status)) && query.data?.unreleased;
 
   const columns: TableColumnsType<Message> = [
-    {
-      title: t('created'),
-      render: (_, { createdAt }) => (
-        <span className="muted">
-          <Time at={createdAt} />
-        </span>
-      ),
-    },
     {
       title: common('number'),
       render: (_, { id, to }) => (
@@ -118,6 +110,14 @@ export default function Messages() {
           </>
         );
       },
+    },
+    {
+      title: t('created'),
+      render: (_, { createdAt }) => (
+        <span className="muted">
+          <Time at={createdAt} />
+        </span>
+      ),
     },
     { title: common('text'), render: (_, { text }) => <span className="clip">{text}</span> },
     { title: common('category'), render: (_, { category }) => categoryName(category) },

@@ -4,9 +4,12 @@ import { api, BulkButton, Loaded, StatusTag, Time, type Item } from '../../kit';
 import { LIVE } from './live';
 import { alertText, t } from './texts';
 
-function placeOf({ kind }: Item<'/v1/alerts'>): string {
-  if (kind.startsWith('run_')) return '/pipelines';
-  if (kind.startsWith('channel_')) return '/settings/channels';
+const RUN = / \(run ([\da-f-]{36})\)/;
+
+function placeOf({ kind, detail }: Item<'/v1/alerts'>): string {
+  const [, run] = RUN.exec(detail) ?? [];
+  if (kind.startsWith('run_')) return run ? `/pipelines/runs/${run}` : '/pipelines';
+  if (kind.startsWith('channel_') || kind === 'wrong_secret') return '/settings/channels';
   if (kind === 'webhook_failing') return '/settings/webhooks';
   return kind === 'receipts_broken' ? '/messages?reason=receipts_broken' : '/statistics?period=today';
 }
@@ -31,7 +34,7 @@ export function Alerts() {
                 <small className="muted">
                   {alert.subject} · <Time at={alert.openedAt} />
                   <br />
-                  {alert.detail}
+                  {alert.detail.replace(RUN, '')}
                 </small>
                 {alert.kind === 'receipts_broken' && (
                   <div className="row">

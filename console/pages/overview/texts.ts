@@ -18,8 +18,8 @@ export const t = defineTexts({
   backlog: ['Workflow backlog', '工作流积压'],
   backlogNote: ['not yet started', '尚未启动的工作流'],
   live: ['Live rate', '实时速率'],
-  liveSeconds: ['A second, last 30 minutes', '每秒条数，近 30 分钟'],
-  liveMinutes: ['A minute, last 30 minutes', '每分钟条数，近 30 分钟'],
+  liveSeconds: ['Per second, last 30 minutes', '每秒条数，近 30 分钟'],
+  liveMinutes: ['Per minute, last 30 minutes', '每分钟条数，近 30 分钟'],
   accepted: ['Accepted', '已受理'],
   noSamples: ['The first figures come within half a minute', '半分钟内将显示首批数据'],
   day: ['By hour, last 24 hours', '按小时，近 24 小时'],
@@ -73,7 +73,7 @@ export const t = defineTexts({
   noCampaigns: ['No campaign is running', '没有进行中的群发'],
 });
 
-export const alertText = defineTexts<Item<'/v1/alerts'>['kind'] | 'archive_failed' | 'restored'>({
+export const alertText = defineTexts<Item<'/v1/alerts'>['kind'] | 'archive_failed'>({
   resend_rate: ['Many messages need resends', '重发比例过高'],
   attempts_exhausted: ['Many messages fail every attempt', '大量短信多次发送均失败'],
   channel_down: ['A channel is down', '通道已断开'],

@@ -102,7 +102,7 @@ export default function Statistics() {
             value={span.name ?? ''}
             onChange={(period) => setFilters({ period, from: undefined, until: undefined, per: undefined })}
             options={(Object.keys(PERIODS) as PeriodName[]).map((value) => ({
-              value: value as string,
+              value,
               label: t(value),
             }))}
           />
