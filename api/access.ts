@@ -92,13 +92,15 @@ function findCaller({ cache: { stored } }: Core, hash: string, request: Incoming
 export const bearerKey = ({ headers }: IncomingMessage): string | undefined =>
   /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
 
+export const unknownKey = (): HttpError => new HttpError(401, 'unauthorized', 'This key is not known');
+
 export async function authenticate(core: Core, request: IncomingMessage, key = bearerKey(request)): Promise<Caller> {
   if (!key) throw new HttpError(401, 'unauthorized', 'Send a key as "Authorization: Bearer KEY", or sign in');
   const hash = hashKey(key);
   const find = (): Caller | undefined => findCaller(core, hash, request);
   // Another process may have made the key a moment ago.
   const caller = find() ?? (await core.cache.refresh().then(find, find));
-  if (!caller) throw new HttpError(401, 'unauthorized', 'This key is not known');
+  if (!caller) throw unknownKey();
   return caller;
 }
 

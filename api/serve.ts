@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { checked } from '../core/domain/refusal';
-import { authorize, identify, ownFilter, type Caller } from './access';
+import { authorize, identify, ownFilter, unknownKey, type Caller } from './access';
 import { auditRead } from './audit-reads';
 import { jsonReader } from './body';
 import { maskedResponses, maskReply, openCursor } from './masking';
@@ -50,6 +50,8 @@ export async function perform(
     route.query &&
     checked(route.query, isViewer ? openCursor(core.vault, given.query as object) : given.query, 'query');
   let body = route.body && checked(route.body, await given.readBody());
+  // Its client may have been removed while the body came, and a name that is no client's may use any category.
+  if (caller && scope && !core.rules.settings.clients.has(caller.name)) throw unknownKey();
   if (caller && scope === 'query') query = ownFilter(caller, query);
   if (caller && scope === 'body') body = ownFilter(caller, body);
   if (caller && !scope && route.method === 'GET')

@@ -17,7 +17,7 @@ function showInForm(form: FormInstance | undefined, error: unknown): boolean {
   if (!form || !(error instanceof ApiError)) return false;
   const drawn = form.getFieldsError().map(({ name }) => name);
   const faults = (error.problem.errors ?? []).flatMap(({ field, message }) =>
-    drawn.filter((name) => name.join('.') === field).map((name) => ({ name, errors: [message] })),
+    drawn.filter((name) => `${field}.`.startsWith(`${name.join('.')}.`)).map((name) => ({ name, errors: [message] })),
   );
   form.setFields(faults);
   return faults.length > 0;

@@ -23,14 +23,13 @@ export function Download({ path, params = {}, query = {}, needs = 'operator', ch
 }
 
 export function WorkflowLink({ id }: { id: string }) {
-  const allowed = useCan('operator');
-  const { data } = api.useQuery('get', '/v1/system', {}, { enabled: allowed, staleTime: Infinity });
-  if (!allowed || !data?.temporal.ui) return null;
+  const { data } = api.useQuery('get', '/v1/system', {}, { staleTime: Infinity });
+  if (!data?.temporal.ui) return null;
   const [namespace, workflow] = [data.temporal.namespace, id].map(encodeURIComponent);
   return (
     <Button
       icon={<ExportOutlined aria-hidden />}
-      href={`/temporal/namespaces/${namespace}/workflows/${workflow}`}
+      href={`${data.temporal.ui}/namespaces/${namespace}/workflows/${workflow}`}
       target="_blank"
     >
       {common('workflow')}

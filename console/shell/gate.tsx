@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { lazy, Suspense } from 'react';
+import { useLocation } from 'react-router';
 import { http, ME, queryClient, statusOf } from '../kit/api';
 import { setZone } from '../kit/format';
 import { MeContext, type Me } from '../kit/me';
@@ -7,6 +8,7 @@ import { Loaded } from '../kit/states';
 import { Layout } from './layout';
 
 const SignIn = lazy(() => import('../sign-in'));
+const LinkPage = lazy(() => import('../sign-in/link'));
 
 /** Null for someone who has not signed in. */
 async function readMe(): Promise<Me | null> {
@@ -29,6 +31,14 @@ void queryClient.prefetchQuery(meQuery);
 /** The sign-in page stands in for any address, so that a link leads on to its page afterwards. */
 export function Gate() {
   const query = useQuery(meQuery);
+  const token = new URLSearchParams(useLocation().hash.slice(1)).get('link');
+  if (token) {
+    return (
+      <Suspense>
+        <LinkPage token={token} />
+      </Suspense>
+    );
+  }
   if (query.data === undefined) return <Loaded query={query}>{() => null}</Loaded>;
   if (query.data === null) {
     return (

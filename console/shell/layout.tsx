@@ -1,13 +1,16 @@
-import { CloseOutlined, GlobalOutlined, LogoutOutlined, MenuOutlined } from '@ant-design/icons';
+import { CloseOutlined, GlobalOutlined, LockOutlined, LogoutOutlined, MenuOutlined } from '@ant-design/icons';
 import { Button } from 'antd';
-import { useState } from 'react';
+import { lazy, Suspense, useState } from 'react';
 import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import { useAction } from '../kit/actions';
+import { http } from '../kit/api';
 import { useMe } from '../kit/me';
 import { switchLanguage } from '../kit/texts';
 import logo from './logo.svg';
 import { PAGES } from './pages';
 import { t } from './texts';
+
+const ChangePassword = lazy(() => import('../sign-in/change-password'));
 
 export function LanguageButton() {
   return (
@@ -18,8 +21,9 @@ export function LanguageButton() {
 }
 
 function TopBar() {
-  const { name, role = 'admin', demo } = useMe();
-  const signOut = useAction(() => fetch('/v1/session', { method: 'DELETE', headers: { 'X-Postrider-Console': '1' } }));
+  const { name, role = 'viewer', demo } = useMe();
+  const signOut = useAction(() => http.DELETE('/v1/session'));
+  const [changing, setChanging] = useState(false);
   return (
     <div className="top-bar">
       <div className="demo-note">
@@ -33,6 +37,14 @@ function TopBar() {
       <span className="who">
         {name} <span className="muted wide-only">· {t(role)}</span>
       </span>
+      <Button
+        type="text"
+        icon={<LockOutlined aria-hidden />}
+        title={t('changePassword')}
+        aria-label={t('changePassword')}
+        onClick={() => setChanging(true)}
+      />
+      <Suspense>{changing && <ChangePassword onClose={() => setChanging(false)} />}</Suspense>
       <Button
         type="text"
         icon={<LogoutOutlined aria-hidden />}

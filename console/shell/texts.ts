@@ -19,6 +19,7 @@ export const t = defineTexts({
     'Carriers, customers and traffic are simulated. No text reaches a phone.',
     '运营商、客户和流量均为模拟，不会发出真实短信。',
   ],
+  changePassword: ['Change password', '修改密码'],
   signOut: ['Sign out', '退出登录'],
   viewer: ['Viewer', '查看员'],
   operator: ['Operator', '操作员'],

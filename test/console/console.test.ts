@@ -4,7 +4,9 @@ import { startPlatform } from '../support/platform';
 import { Stage } from './browser';
 import { campaignsSuite } from './campaigns';
 import { messagesSuite } from './messages';
+import { settingsSuite } from './settings';
 import { shellSuite } from './shell';
+import { signInSuite } from './sign-in';
 
 const stage = new Stage();
 
@@ -16,6 +18,8 @@ beforeAll(() =>
 );
 afterAll(() => Promise.all([stage.browser?.close(), stage.platform?.stop()]));
 
+describe('signing in', () => signInSuite(stage));
+describe('settings', () => settingsSuite(stage));
 describe('the shell', () => shellSuite(stage));
 describe('messages', () => messagesSuite(stage));
 describe('campaigns', () => campaignsSuite(stage));
