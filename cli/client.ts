@@ -110,7 +110,9 @@ export function connect({ url, key, dataDir }: ClientOptions): ApiClient {
   if (!url) {
     const local = findLocal(dataDir);
     ({ url, certificateFile } = local);
-    key ||= local.keyFile ? readIfPresent(local.keyFile)?.trim() : process.env.POSTRIDER_ADMIN_KEY;
+    key ||= local.keyFile
+      ? readIfPresent(local.keyFile)?.trim()
+      : (process.env.POSTRIDER_ADMIN_KEY ?? process.env.POSTRIDER_KEY);
   }
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new CliError('--url must be an address such as http://127.0.0.1:8080.', EXIT.usage);

@@ -78,13 +78,15 @@ export function describeCampaign(campaign: CampaignView): string {
     Category: category,
     Text: text,
     Template: template,
+    'Send at': campaign.sendAt,
+    Pace: campaign.ratePerSecond && `${campaign.ratePerSecond} a second`,
     Made: `${campaign.createdAt} by ${createdBy}`,
     Approved: approvedBy && `by ${approvedBy}`,
     Started: startedAt,
     Ended: endedAt,
     Workflow: workflowId,
   };
-  const details = Object.entries(rows).map(([label, value]) => value && `  ${label.padEnd(10)}${value}`);
+  const details = Object.entries(rows).map(([label, value]) => !!value && `  ${label.padEnd(10)}${value}`);
   return `${headline(campaign)}\n${lines(...details)}`;
 }
 

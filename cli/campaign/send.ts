@@ -60,9 +60,14 @@ export async function follow(
 
 /** Shows what the draft would send. False if it is not to be sent. */
 async function review(client: ApiClient, { id }: CampaignView, list: ListView, options: SendOptions): Promise<boolean> {
-  const { json, dryRun, rejects, test } = options;
+  const { json, dryRun, rejects, test, text } = options;
   if (dryRun) print(options, list, describeList);
   else (json ? console.error : console.log)(describeList(list));
+  // Between double quotes, a shell turns each blank into nothing.
+  if (text?.includes('${') === false && list.columns.length > (list.accountColumn ? 2 : 1))
+    console.error(
+      "The text has no ${blank}, so every row gets the same words. Put a text with blanks in 'single quotes'.",
+    );
   if (rejects) await client.download(`${campaignPath(id)}/rejects`, () => createWriteStream(rejects));
   if (list.accepted === 0) throw new CliError('No row can be sent.');
   if (dryRun) return false;

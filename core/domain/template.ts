@@ -12,7 +12,8 @@ const BLANK = /\$\{([^${}]{1,64})\}/;
 export const UNSTORABLE = /[\0\p{Surrogate}]/u;
 
 /** What a program or a spreadsheet leaves where it had no value. */
-const NO_VALUE = /^(undefined|null|NULL|NaN|\[object Object\]|#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!)|#{4,})$/;
+const NO_VALUE =
+  /^(undefined|null|NULL|NaN|nan|NaT|-?Infinity|\\N|\[object Object\]|#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|#{4,})$/;
 
 /** A text, cut at its blanks. */
 export class Wording {
@@ -73,8 +74,11 @@ export const paramsSchema = z.record(
 );
 export type Params = z.output<typeof paramsSchema>;
 
-export const paramOf = (params: Params | null | undefined, name: string): string | undefined =>
-  params && Object.hasOwn(params, name) ? params[name]?.toString() : undefined;
+export function paramOf(params: Params | null | undefined, name: string): string | undefined {
+  const value = params && Object.hasOwn(params, name) ? params[name] : undefined;
+  // To 15 digits, as a spreadsheet does, so that no customer owes 0.30000000000000004.
+  return (typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(15)) : value)?.toString();
+}
 
 export function fillWithParams(wording: Wording, params: Params | null | undefined): string | Refusal {
   const text = wording.fill((variable) => paramOf(params, variable));

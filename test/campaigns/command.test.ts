@@ -27,14 +27,16 @@ const send = (...args: string[]) => campaign('send', SAMPLE, '-c', category, '--
 
 test('a dry run, a refused list and a missing --yes send nothing and leave no draft', async () => {
   const rejects = path.join(dir, 'rejects.csv');
-  const [dry, unasked, refused] = await Promise.all([
+  const [dry, unasked, refused, blankless] = await Promise.all([
     send('--dry-run', '--rejects', rejects),
     send(),
     send('--yes', '--text', '${nothing}'),
+    send('--dry-run', '--text', 'Dear , pay  yuan'),
   ]);
   expect(dry).toMatchObject({ code: 0, stdout: expect.stringContaining('20 accepted, 1 repeated, 2 rejected') });
   expect(dry.stdout).toContain('张伟：47.30元');
   expect(readFileSync(rejects, 'utf8').trim().split('\n')).toHaveLength(4);
+  expect([dry, blankless].map(({ stderr }) => stderr.includes('single quotes'))).toEqual([false, true]);
   expect(unasked).toMatchObject({ code: 2, stderr: expect.stringContaining('--yes') });
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('"nothing"') });
   expect((await campaign('status')).stdout).toBe('No campaigns yet.\n');

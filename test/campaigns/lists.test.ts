@@ -187,6 +187,7 @@ test.concurrent("the same list again within the category's repeat window sends o
 test.concurrent('drafts are listed and can be deleted, and an empty one cannot start', async () => {
   const { platform } = scenario;
   expect(await (await draft(scenario, { category })).post('start')).toMatchObject({ status: 409 });
+  await expect(draft(scenario, { category, sendAt: '2020-01-03T09:00:00+08:00' })).rejects.toThrow('in the past');
   const campaign = await draft(scenario, { category }, 3);
   const listed = async () => (await platform.call('GET', '/v1/campaigns?status=draft')).items.map(({ id }: any) => id);
   expect(await listed()).toContain(campaign.id);

@@ -19,6 +19,10 @@ test.each([
   ['${a}', { a: '\u3000 ' }, 'refused: params.a is empty'],
   ['${a}', { a: 'undefined' }, 'refused: params.a is "undefined", which is no value'],
   ['${a}', { a: '#N/A' }, 'refused: params.a is "#N/A", which is no value'],
+  ['${a}', { a: 'Infinity' }, 'refused: params.a is "Infinity", which is no value'],
+  ['${a}', { a: '\\N' }, 'refused: params.a is "\\N", which is no value'],
+  ['${a} ${b}', { a: 0.1 + 0.2, b: 2 ** 53 - 1 }, '0.3 9007199254740991'],
+  ['${a}', { a: 'Nan' }, 'Nan'],
   ['${a}', { a: 'x\0' }, 'refused: params.a holds a NUL or half of a surrogate pair'],
   ['${a}${a}', { a: 'x'.repeat(1001) }, 'refused: params.a makes the text over 2000 characters'],
 ])('%s is filled or refused (%#)', (text, params, expected) => {

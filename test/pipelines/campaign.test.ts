@@ -104,6 +104,10 @@ test.concurrent.each([
   await delivered(2, category);
 });
 
+test.concurrent('a text that its category may not send is refused on saving, not at the end of the run', async () => {
+  await expect(define('free', 0, {}, { requireTemplate: true })).rejects.toThrow('steps.0.campaign.template');
+});
+
 test.concurrent('a key that two rows share fails the step, with nothing sent', async () => {
   const category = await define('twice', 2);
   await addBill('twice', '002');

@@ -31,6 +31,14 @@ export function referenceFault(
   ];
   const [field, unknown] = named.find(([, one, known]) => one !== undefined && !known.has(one)) ?? [];
   if (field) return { field, message: `names "${unknown}", which does not exist` };
+  const free = steps.findIndex(
+    ({ campaign }) => campaign?.text && settings.categories.get(campaign.category)?.requireTemplate,
+  );
+  if (free >= 0)
+    return {
+      field: `steps.${free}.campaign.template`,
+      message: 'is required: its category sends only approved templates',
+    };
   const circular = after.find((upstream) => leadsTo(settings, upstream, name));
   return circular ? { field: 'after', message: `names "${circular}", which in turn waits for "${name}"` } : undefined;
 }

@@ -47,6 +47,9 @@ export function scheduleOf({ sendAt, ratePerSecond }: Schedule): Pick<Campaign, 
   const at = sendAt ? Date.parse(sendAt) : null;
   if (at && at > Date.now() + MAX_DAYS_AHEAD * DAY_MS)
     throw Refusal.of('sendAt', `must be within ${MAX_DAYS_AHEAD} days`);
+  // A mistyped month or year would send the whole list at once.
+  if (at !== null && at < Date.now() - DAY_MS)
+    throw Refusal.of('sendAt', 'is over a day in the past; leave it out to send now');
   return { sendAt: at, ratePerSecond: ratePerSecond ?? null };
 }
 
