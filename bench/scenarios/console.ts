@@ -41,7 +41,11 @@ const WATCH = `window.usable = new Promise((resolve) => {
 async function fill(run: Run, { running, dataDir }: Postrider): Promise<number> {
   const secret = readFileSync(path.join(dataDir, 'secret'), 'utf8').trim();
   const core = await Core.open(
-    checkedSettings({ DATABASE_URL: running.databaseUrl, POSTRIDER_SECRET: secret }),
+    checkedSettings({
+      DATABASE_URL: running.databaseUrl,
+      TEMPORAL_ADDRESS: running.temporal.address,
+      POSTRIDER_SECRET: secret,
+    }),
     'bench',
   );
   const until = Date.now();
