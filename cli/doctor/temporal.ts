@@ -1,10 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Connection } from '@temporalio/client';
 import type { TemporalSettings } from '../../core/runtime/settings';
 import { TASK_QUEUES } from '../../workflows/contract';
 import { isNewEnough, OLDEST_SERVER } from '../embedded/temporal-program';
 import { failure, ok, type Finding } from './finding';
 
-const PATIENCE_MS = 10_000;
+const PATIENCE_MS = 30_000;
+/** A role that has just started connects in the background. */
+const FIRST_POLL_MS = 20_000;
 /** A poll lasts about a minute, and the server remembers one for five. */
 const POLLED_WITHIN_S = 100;
 const TASK_TYPE = { workflow: 1, activity: 2 };
@@ -26,6 +29,13 @@ async function checkPollers({ workflowService }: Connection, namespace: string):
   return findings;
 }
 
+async function awaitPollers(connection: Connection, namespace: string): Promise<Finding[]> {
+  for (const until = performance.now() + FIRST_POLL_MS; ; await sleep(500)) {
+    const findings = await checkPollers(connection, namespace);
+    if (findings.every(({ level }) => level === 'ok') || performance.now() > until) return findings;
+  }
+}
+
 export async function checkTemporal({ address, namespace, apiKey, tls }: TemporalSettings): Promise<Finding[]> {
   const connection = Connection.lazy({ address, apiKey, tls: tls ?? false });
   let advice = 'Start it, or correct TEMPORAL_ADDRESS and the TEMPORAL_TLS settings.';
@@ -39,7 +49,7 @@ export async function checkTemporal({ address, namespace, apiKey, tls }: Tempora
         serverVersion && !isNewEnough(serverVersion)
           ? failure('temporal', `Temporal ${serverVersion} is too old`, `Upgrade it to ${OLDEST_SERVER} or later.`)
           : ok('temporal', `Temporal ${serverVersion} at ${address}, namespace ${namespace}`);
-      return [server, ...(await checkPollers(connection, namespace))];
+      return [server, ...(await awaitPollers(connection, namespace))];
     });
   } catch (error) {
     return [failure('temporal', `${address}: ${(error as Error).message}`, advice)];

@@ -68,11 +68,8 @@ test('the command trusts the local certificate, and no other', async () => {
 });
 
 test('the doctor finds nothing wrong with a sound installation', async () => {
-  const { items } = await until('the workers to poll', async () => {
-    const found = await doctor();
-    expect(found.troubles).toEqual([]);
-    return found;
-  });
+  const { items, troubles } = await doctor();
+  expect(troubles).toEqual([]);
   const checks = ['node', 'disk', 'certificate', 'database', 'durability', 'clock', 'migrations', 'secret', 'roles'];
   expect(items.map(({ check }: any) => check)).toEqual(
     expect.arrayContaining([...checks, 'channels', 'workers', 'api']),

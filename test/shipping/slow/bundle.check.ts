@@ -24,7 +24,7 @@ const CLOSED = `
 
   POSTRIDER="setpriv --reuid postrider --regid postrider --clear-groups env -i PATH=/usr/bin:/bin /usr/local/bin/postrider"
   install -d -o postrider home; cd home
-  (${starting('--demo')}; ${SEND})
+  (${starting('--demo')}; ${SEND} --data-dir .postrider/demo)
   rm up.log
   (${starting('')}; echo "runs on $(readlink /proc/$up/exe)"; $POSTRIDER doctor; $POSTRIDER backup backup)
   tail -1 /etc/postrider/postrider.env`;

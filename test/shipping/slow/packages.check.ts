@@ -10,7 +10,7 @@ const PLACES = {
   local: (source: string) =>
     `echo {} > package.json; npm install ${source}; POSTRIDER=$PWD/node_modules/.bin/postrider`,
   global: (source: string) =>
-    `npm install --global --prefix "$PWD/prefix" ${source}; POSTRIDER=$PWD/prefix/bin/postrider`,
+    `npm install --global --install-links --prefix "$PWD/prefix" ${source}; POSTRIDER=$PWD/prefix/bin/postrider`,
 };
 
 for (const [from, source] of Object.entries(SOURCES)) {
