@@ -22,7 +22,7 @@ function customerOf({ path }: Route, { isUser }: Caller, asked: Fields): unknown
   return CUSTOMER_FIELDS.map((field) => asked[field]).find(Boolean);
 }
 
-/** Comes before the read, so that nothing is shown unrecorded. The log is never erased, so it gets no whole number. */
+/** Comes before the read, so that nothing is shown unrecorded. The log gets no whole number. */
 export async function auditRead(core: Core, caller: Caller, route: Route, asked: Fields): Promise<void> {
   const actor = caller.name;
   if (route.produces && route.path.startsWith('/v1/')) {

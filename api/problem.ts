@@ -44,6 +44,7 @@ const REFUSAL_STATUS: Record<RefusalCode, number> = {
   unknown_template: 422,
   template_not_approved: 422,
   wrong_state: 409,
+  archive_unavailable: 503,
   already_run: 409,
   approval_required: 409,
   second_person_required: 403,

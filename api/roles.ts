@@ -13,6 +13,8 @@ export const VIEWER_ROUTES = [
   'PUT /v1/me/password',
   'GET /v1/system',
   'GET /v1/alerts',
+  'GET /v1/archives',
+  'GET /v1/archives/{month}',
   'GET /v1/messages',
   'GET /v1/messages/{id}',
   'GET /v1/stats',
@@ -36,13 +38,14 @@ export const VIEWER_ROUTES = [
   'GET /v1/numbers/{number}',
   'GET /v1/numbers/report',
   ...readSettings('channels', 'categories', 'forbidden-periods', 'templates', 'receipt-codes', 'prefixes', 'holds'),
-  ...readSettings('alert-rules', 'inbound-rules', 'keywords', 'pipelines', 'clients'),
+  ...readSettings('alert-rules', 'inbound-rules', 'keywords', 'pipelines', 'clients', 'retention'),
 ];
 
 /** The day's work: all that sends or stops messages, and nothing that sets rules or runs new SQL. */
 export const OPERATOR_ROUTES = [
   'POST /v1/messages',
   'GET /v1/messages/export',
+  'GET /v1/proof',
   ...actions('/v1/messages', 'batch', '{id}/cancel', 'cancel', 'retry', 'release', 'drop'),
   'PUT /v1/holds/{name}',
   'DELETE /v1/holds/{name}',

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { ApiError } from './client';
 import { addBackup } from './commands/backup';
+import { addArchive } from './commands/archive';
 import { addCampaign } from './commands/campaign';
 import { addCancel } from './commands/cancel';
 import { addChannel } from './commands/channel';
@@ -42,6 +43,7 @@ for (const add of [
   addCampaign,
   addChannel,
   addPipeline,
+  addArchive,
   ...settingsCommands,
   addUser,
   addSimulate,

@@ -1,4 +1,5 @@
 import type { WorkerOptions } from '@temporalio/worker';
+import { createArchiveActivities } from '../activities/archives';
 import { createCampaignActivities } from '../activities/campaign';
 import { createInboundActivities } from '../activities/inbound';
 import { createMessageActivities } from '../activities/message';
@@ -9,6 +10,7 @@ import type { RunningRole, Settings } from '../core/runtime/settings';
 import { Core } from '../core/services/core';
 import { Answerer } from '../core/services/inbound/answerer';
 import { NUMBER_REVIEW, TASK_QUEUES } from '../workflows/contract';
+import { startArchiveLoops } from './archives';
 import { WORKFLOW_BUNDLE } from './bundle';
 import { startCampaignLoops } from './campaigns';
 import { startInboundLoops } from './inbound';
@@ -51,7 +53,7 @@ export async function startWorker(settings: Settings): Promise<RunningRole> {
     stepWorker(steps),
     {
       taskQueue: TASK_QUEUES.upkeep,
-      activities: createNumberReviewActivities(core),
+      activities: { ...createNumberReviewActivities(core), ...createArchiveActivities(core) },
       maxConcurrentActivityTaskPolls: 1,
     },
   ]);
@@ -67,6 +69,7 @@ export async function startWorker(settings: Settings): Promise<RunningRole> {
     ...startCampaignLoops(core, temporal),
     ...startInboundLoops(core, temporal, answerer),
     ...startPipelines(core, temporal),
+    ...startArchiveLoops(core, temporal),
     ...startUpkeep(core),
   ];
 

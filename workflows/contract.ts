@@ -27,6 +27,9 @@ export const channelWorkflowId = (name: string): string => `channel-${name}`;
 /** The id of the monthly review's schedule, and the start of its workflows' ids. */
 export const NUMBER_REVIEW = 'number-review';
 
+/** The id of the archiving schedule, and of the workflow that does what an operator has asked for. */
+export const ARCHIVES = 'archives';
+
 export const SIGNALS = {
   cancel: 'cancel',
   /** The message's row has news. It is only a hint: the workflow reads the row. */

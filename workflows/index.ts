@@ -1,3 +1,4 @@
+export { archives } from './archives';
 export { campaign } from './campaign';
 export { channel } from './channel';
 export { inbound } from './inbound';

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { openApiDocument } from '../openapi';
 import { route, type Route } from '../route';
 import { alertRoutes } from './alerts';
+import { archiveRoutes } from './archives';
 import { auditRoutes } from './audit';
 import { campaignRoutes } from './campaigns';
 import { channelTestRoute } from './channel-test';
@@ -46,6 +47,7 @@ export const routes: Route[] = [
   ...alertRoutes,
   ...restoreRoutes,
   ...auditRoutes,
+  ...archiveRoutes,
   ...metricRoutes,
   ...settingRoutes,
   channelTestRoute,

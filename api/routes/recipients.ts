@@ -1,7 +1,7 @@
 // A campaign's list: in as a file or as JSON, and out as CSV.
 import { z } from 'zod';
 import { checked } from '../../core/domain/refusal';
-import { openList, uploadFile } from '../../core/services/campaigns/lists';
+import { findSummary, openList, uploadFile } from '../../core/services/campaigns/lists';
 import { joinPages, pageNumberSchema, pageSchema, putPage } from '../../core/services/campaigns/pages';
 import { findCampaign } from '../../core/services/campaigns/record';
 import type { Core } from '../../core/services/core';
@@ -15,7 +15,7 @@ const XLSX = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'
 
 async function viewOf(core: Core, id: string): Promise<ListView> {
   const campaign = await findCampaign(core, id);
-  return listView(campaign, (await openList(core, campaign)).summary, core.rules);
+  return listView(campaign, await findSummary(core, campaign), core.rules);
 }
 
 const DOWNLOADS = [

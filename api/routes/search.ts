@@ -80,7 +80,7 @@ const bulkSchema = filterSchema.extend({
   dryRun: z.boolean().default(false).describe('Only counts'),
 });
 
-/** The audit log can never be erased, so it gets no whole number. */
+/** The audit log gets no whole number. */
 function auditedRequest({ zone }: Core, { to, from, until, ...rest }: MessageFilter): object {
   const format = (at?: number): string | undefined => (at === undefined ? undefined : zone.format(at));
   return { ...rest, to: to?.map(maskNumbers).join(), from: format(from), until: format(until) };

@@ -31,6 +31,7 @@ const WHAT: Record<SettingKind, string> = {
   pipelines: 'a pipeline: its steps, parameters and triggers',
   keywords: 'a keyword rule, which answers texts from handsets',
   'inbound-rules': 'the limits and stock texts for answering handsets, under the name `default`',
+  retention: 'how many months stay in the database, under the name `default`',
 };
 
 type View = Record<string, unknown> & { name: string };

@@ -31,6 +31,12 @@ export function createDataDir(dir: string): string {
   return fs.realpathSync(dir);
 }
 
+export function createArchiveDir(dataDir: string): string {
+  const dir = path.join(dataDir, 'archives');
+  fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+  return dir;
+}
+
 /** Marks a new data directory as the demo's or as real, and refuses to use one as the other. */
 export function claimKind(dataDir: string, kind: DataKind): void {
   const file = path.join(dataDir, 'kind');

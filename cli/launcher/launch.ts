@@ -16,6 +16,7 @@ import { reportReady } from '../signals';
 import { demoBanner, liveBanner } from './banner';
 import {
   claimKind,
+  createArchiveDir,
   createDataDir,
   DEFAULT_DATA_DIRS,
   removeRunning,
@@ -82,6 +83,7 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
     POSTRIDER_HEALTH_PORT: '',
     POSTRIDER_ADMIN_KEY: key,
     POSTRIDER_SECRET: given.POSTRIDER_SECRET || keptSecret(path.join(dataDir, 'secret')),
+    POSTRIDER_ARCHIVE_DIR: given.POSTRIDER_ARCHIVE_DIR || createArchiveDir(dataDir),
     POSTRIDER_LOG_LEVEL: given.POSTRIDER_LOG_LEVEL || (options.demo ? 'warn' : 'info'),
   };
   // Checked here, so that a mistake is reported once and not by three roles that keep restarting.

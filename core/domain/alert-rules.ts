@@ -18,6 +18,7 @@ export const ALERT_KINDS = [
   'run_needs_approval',
   'webhook_failing',
   'restored',
+  'archive_failed',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

@@ -26,6 +26,7 @@ export const retry = (unconfirmedToo: boolean): BulkAction => ({
     status: ['failed'],
     reason: REASONS.filter((reason) => unconfirmedToo || reason !== 'unconfirmed'),
     newestOnTopic: true,
+    neverArchived: true,
   },
   apply: sendAgain,
 });

@@ -53,6 +53,8 @@ export const filterSchema = z.strictObject({
 export type MessageFilter = z.output<typeof filterSchema> & {
   /** Leaves out a message that a newer one on its topic has followed. */
   newestOnTopic?: true;
+  /** Leaves out the months that have been in an archive. */
+  neverArchived?: true;
 };
 
 function statusesWith(reason: Reason): Status[] {
@@ -68,7 +70,7 @@ export const statusesOf = ({ status, reason }: MessageFilter): Status[] =>
 const common = <Value>(some?: Value[], others?: Value[]): Value[] | undefined =>
   some && others ? some.filter((value) => others.includes(value)) : (some ?? others);
 
-export type Scope = Pick<MessageFilter, 'status' | 'reason' | 'newestOnTopic'>;
+export type Scope = Pick<MessageFilter, 'status' | 'reason' | 'newestOnTopic' | 'neverArchived'>;
 
 /** What fits both. */
 export const narrow = (filter: MessageFilter, scope: Scope): MessageFilter => ({

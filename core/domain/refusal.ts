@@ -22,6 +22,7 @@ export type RefusalCode =
   | 'unknown_template'
   | 'template_not_approved'
   | 'wrong_state'
+  | 'archive_unavailable'
   | 'already_run'
   | 'approval_required'
   | 'second_person_required';

@@ -8,6 +8,7 @@ import { referenceFault } from './pipelines/references';
 import { isReserved, RESERVED_ERROR } from './client';
 import type { FieldError, RefusalCode } from './refusal';
 import { MAX_PREFIX_DIGITS, type SettingsAndMore } from './rules';
+import { RETENTION } from './retention';
 import { SETTING_KINDS, type AllSettings, type Setting, type SettingKind } from './settings';
 import { liftPassword, type Source } from './source';
 
@@ -125,6 +126,7 @@ const CHECKS: { [Kind in SettingKind]?: Check<Kind> } = {
   keywords: (rule, { name }, result) => keywordFault(name, rule, result),
   'inbound-rules': (rules, { name }, result) => inboundRulesFault(name, rules, result),
   pipelines: (pipeline, { name }, result) => referenceFault(pipeline, name, result),
+  retention: (_, { name }) => name !== RETENTION && { field: 'name', message: `must be "${RETENTION}"` },
   'alert-rules': (_, { name }, result) =>
     name === ALERT_RULES ? dutyFault(result) : { field: 'name', message: `must be "${ALERT_RULES}"` },
 };

@@ -8,6 +8,7 @@ import { clientSchema } from './client';
 import { CARRIERS, nameSchema, textSchema } from './names';
 import { forbiddenPeriodSchema } from './period';
 import { pipelineSchema } from './pipelines/definition';
+import { retentionSchema } from './retention';
 import { sourceSchema } from './source';
 import { webhookSchema } from './webhook';
 
@@ -37,6 +38,7 @@ export const SETTING_SCHEMAS = {
   pipelines: pipelineSchema,
   keywords: keywordSchema,
   'inbound-rules': inboundRulesSchema,
+  retention: retentionSchema,
 };
 export type SettingKind = keyof typeof SETTING_SCHEMAS;
 export const SETTING_KINDS = Object.keys(SETTING_SCHEMAS) as SettingKind[];

@@ -25,6 +25,8 @@ export interface Settings {
   /** Set when `postrider up` runs the process, with or without the demo. */
   launcher?: 'live' | 'demo';
   timeZone: string;
+  /** Every worker and API process of one platform must see the same files there. */
+  archiveDir?: string;
   host: string;
   port: number;
   /** With it, the API serves HTTPS. */
@@ -65,6 +67,7 @@ const environmentSchema = z
       .string()
       .refine((zone) => IANAZone.isValidZone(zone), 'must be a time zone such as Asia/Shanghai')
       .default('Asia/Shanghai'),
+    POSTRIDER_ARCHIVE_DIR: z.string().optional(),
     POSTRIDER_HOST: z.string().default('127.0.0.1'),
     POSTRIDER_PORT: z.coerce.number().int().min(0).max(65_535).default(8080),
     POSTRIDER_TLS_CERT: z.string().optional(),
@@ -110,6 +113,7 @@ export function readSettings(environment: NodeJS.ProcessEnv = process.env): Sett
     adminKey: env.POSTRIDER_ADMIN_KEY,
     launcher: env.POSTRIDER_LAUNCHER,
     timeZone: env.POSTRIDER_TIME_ZONE,
+    archiveDir: env.POSTRIDER_ARCHIVE_DIR,
     host: env.POSTRIDER_HOST,
     port: env.POSTRIDER_PORT,
     certificate: cert && key ? { cert: resolve(cert), key: resolve(key) } : undefined,

@@ -1,5 +1,6 @@
 import { alertRulesOf, type AlertKind } from '../domain/alert-rules';
 import { durationMs, MINUTE_MS } from '../domain/duration';
+import { firstKeptMonth } from '../domain/retention';
 import type { Rules } from '../domain/rules';
 import { log } from '../runtime/log';
 import {
@@ -11,6 +12,7 @@ import {
   trackConditions,
   type Condition,
 } from '../store/alerts';
+import { readProblems } from '../store/archives/records';
 import { readChannelStates } from '../store/channel-states';
 import type { Transaction } from '../store/database';
 import { tryLock } from '../store/locks';
@@ -103,6 +105,10 @@ function findRestore({ settings: { restore } }: Rules): Finding[] {
   return [{ kind: 'restored', subject: PLATFORM, detail }];
 }
 
+async function findInArchives(tx: Transaction, { settings }: Rules): Promise<Finding[]> {
+  return (await readProblems(tx, firstKeptMonth(settings))).map((problem) => ({ kind: 'archive_failed', ...problem }));
+}
+
 /** Opens an alert for each condition that has lasted, and clears those whose condition has passed. */
 export async function checkAlerts(core: Core): Promise<void> {
   const changed = await core.db.transaction(async (tx) => {
@@ -115,6 +121,7 @@ export async function checkAlerts(core: Core): Promise<void> {
       ...(await findInPipelines(tx, core.rules)),
       ...(await findInWebhooks(tx)),
       ...findRestore(core.rules),
+      ...(await findInArchives(tx, core.rules)),
     ];
     const heldMs = await trackConditions(tx, found);
     const hasLasted = ({ after, ...matter }: Finding): boolean =>

@@ -14,17 +14,18 @@ const LOCKS = [
   'joining',
   'replies',
   'events',
+  'archives',
 ] as const;
 type Lock = (typeof LOCKS)[number];
 
+export const lockKey = (lock: Lock): number => BASE + LOCKS.indexOf(lock);
+
 /** The transaction's later statements wait until it has the lock. */
 export function takeLock(tx: Transaction, lock: Lock): void {
-  tx.send('SELECT pg_advisory_xact_lock($1)', [BASE + LOCKS.indexOf(lock)]);
+  tx.send('SELECT pg_advisory_xact_lock($1)', [lockKey(lock)]);
 }
 
 export async function tryLock(tx: Transaction, lock: Lock): Promise<boolean> {
-  const [row] = await tx.query<{ taken: boolean }>('SELECT pg_try_advisory_xact_lock($1) AS taken', [
-    BASE + LOCKS.indexOf(lock),
-  ]);
+  const [row] = await tx.query<{ taken: boolean }>('SELECT pg_try_advisory_xact_lock($1) AS taken', [lockKey(lock)]);
   return row?.taken ?? false;
 }

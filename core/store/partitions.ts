@@ -1,29 +1,37 @@
-import { firstIdAt } from '../domain/message-id';
+import { monthAt, type Month } from '../domain/retention';
 import type { Database } from './database';
 import { takeLock } from './locks';
 
-const TABLES = ['messages', 'message_contents'];
+export const PARTITIONED_TABLES = ['messages', 'message_contents'];
 const MONTHS = [-1, 0, 1, 2];
 
-/** Makes the partitions for the months, in UTC, around `now`. */
-export async function ensurePartitions(db: Database, now: number): Promise<void> {
-  const today = new Date(now);
-  const monthStart = (later: number): number => Date.UTC(today.getUTCFullYear(), today.getUTCMonth() + later);
+export const partitionOf = (table: string, { name }: Month): string => `${table}_${name.replace('-', '_')}`;
+
+/** Makes those that are missing. */
+export async function addPartitions(db: Database, months: Month[]): Promise<void> {
   await db.transaction(async (tx) => {
     takeLock(tx, 'partitions');
     const existing = await tx.query<{ name: string }>(
       'SELECT inhrelid::regclass::text AS name FROM pg_inherits WHERE inhparent = ANY($1::regclass[])',
-      [TABLES],
+      [PARTITIONED_TABLES],
     );
-    for (const later of MONTHS) {
-      for (const table of TABLES) {
-        const partition = `${table}_${new Date(monthStart(later)).toISOString().slice(0, 7).replace('-', '_')}`;
+    for (const month of months) {
+      for (const table of PARTITIONED_TABLES) {
+        const partition = partitionOf(table, month);
         if (existing.some(({ name }) => name === partition)) continue;
         // Attaching, unlike CREATE ... PARTITION OF, does not stop readers and writers.
         tx.send(`CREATE TABLE ${partition} (LIKE ${table} INCLUDING ALL)`);
         tx.send(`ALTER TABLE ${table} ATTACH PARTITION ${partition}
-          FOR VALUES FROM ('${firstIdAt(monthStart(later))}') TO ('${firstIdAt(monthStart(later + 1))}')`);
+          FOR VALUES FROM ('${month.firstId}') TO ('${month.endId}')`);
       }
     }
   });
+}
+
+/** Makes the partitions for the months, in UTC, around `now`. */
+export function ensurePartitions(db: Database, now: number): Promise<void> {
+  return addPartitions(
+    db,
+    MONTHS.map((later) => monthAt(now, later)),
+  );
 }

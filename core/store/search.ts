@@ -31,6 +31,9 @@ function stateConditions(filter: MessageFilter): Conditions {
   // A single status is read in order from its index.
   if (statuses.length === 1) where.given(statuses[0], (status) => `status = ${status}`);
   else if (statuses.length < STATUSES.length) where.given(statuses, (list) => `status = ANY(${list}::text[])`);
+  if (filter.neverArchived) {
+    where.add(`NOT EXISTS (SELECT FROM archives WHERE state <> 'live' AND first_id <= found.id AND found.id < end_id)`);
+  }
   if (filter.newestOnTopic) {
     where.add(`coalesce((
       SELECT (SELECT message_id FROM topics WHERE key = concat_ws('/', client, recipient, topic))
@@ -72,7 +75,9 @@ function tallyConditions(filter: MessageFilter): Conditions {
     .dimensions(filter)
     .given(statusesOf(filter), (list) => `status = ANY(${list}::text[])`)
     .given(causes, (list) => `status <> 'failed' OR cause = ANY(${list}::text[])`)
-    .add('messages > 0');
+    .add('messages > 0').add(`to_char(created_hour AT TIME ZONE 'UTC', 'YYYY-MM') NOT IN (
+      SELECT month FROM archives WHERE state IN ('clearing', 'archived')
+    )`);
 }
 
 /** The hours of a range that can hold a match, newest first. Most searches end in the first, short look back. */

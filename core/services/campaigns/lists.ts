@@ -11,10 +11,12 @@ import {
   type Recipient,
   type ReleasedRecipient,
 } from '../../domain/recipients';
+import { firstIdAt } from '../../domain/message-id';
 import { Refusal } from '../../domain/refusal';
 import { SeenRows } from '../../domain/seen-rows';
 import { openSheet, type SheetOptions } from '../../domain/sheets';
 import { Wording } from '../../domain/template';
+import { findArchivedMonth } from '../../store/archives/records';
 import {
   addRows,
   createList,
@@ -106,9 +108,18 @@ export interface StoredList {
   rows(...states: Recipient['state'][]): AsyncGenerator<ReleasedRecipient[]>;
 }
 
-export async function openList(core: Core, { list }: Campaign): Promise<StoredList> {
+/** It stays when the rows are archived. */
+export async function findSummary(core: Core, { list }: Campaign): Promise<ListSummary> {
   const summary = await readSummary(core.db, list);
-  if (list === null || !summary) throw new Refusal('not_found', 'The campaign has no list yet');
+  if (!summary) throw new Refusal('not_found', 'The campaign has no list yet');
+  return summary;
+}
+
+export async function openList(core: Core, campaign: Campaign): Promise<StoredList> {
+  const [list, { endedAt }] = [campaign.list ?? 0, campaign];
+  const month = endedAt && (await findArchivedMonth(core.db, firstIdAt(endedAt)));
+  if (month) throw new Refusal('wrong_state', `The campaign's rows are in the archive of ${month}: restore that first`);
+  const summary = await findSummary(core, campaign);
   return {
     summary,
     async *rows(...states) {
