@@ -72,11 +72,11 @@ export class Postrider {
   }
 
   /** Through the batch route, as fast as it takes them. */
-  sendBatches(category: string, count: number, first = 0): Promise<void> {
+  sendBatches(category: string, count: number, first = 0, stride = 1): Promise<void> {
     const send = (index: number): Promise<void> => {
       const done = index * BATCH.size;
       const length = Math.min(BATCH.size, count - done);
-      const messages = Array.from({ length }, (_, place) => ({ ...billOf(first + done + place), category }));
+      const messages = Array.from({ length }, (_, place) => ({ ...billOf(first + (done + place) * stride), category }));
       return this.post('/v1/messages/batch', { messages });
     };
     return flood(this.run, Math.ceil(count / BATCH.size), send, BATCH.connections);

@@ -6,6 +6,7 @@ import { commands } from './commands';
 import { keyword } from './keyword';
 import { latency } from './latency';
 import { mixed } from './mixed';
+import { month } from './month';
 import { overtake } from './overtake';
 import { pipeline } from './pipeline';
 import { protocols } from './protocols';
@@ -32,5 +33,6 @@ export const SCENARIOS: Scenario[] = [
   keyword,
   webhook,
   consolePages,
+  month,
   soak,
 ];
