@@ -41,7 +41,7 @@ export function settingsSuite(stage: Stage) {
     await stage.visit('/settings/channels', steps).finally(() => carrier.stop());
   });
 
-  test('a new client gets a key that works, and alert rules are saved where there were none', () =>
+  test('a new client gets a key that works, and an alert rule is changed', () =>
     stage.visit('/settings/clients?add=1', async (page) => {
       await fill(page, { Name: 'outage-desk', 'Messages a day': '100' });
       await save(page);

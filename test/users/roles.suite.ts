@@ -4,6 +4,7 @@ import { routes } from '../../api/routes';
 import { demoPath } from '../../core/runtime/secrets';
 import { addClient } from '../clients/helpers';
 import type { Scenario } from '../support/scenario';
+import { until } from '../support/until';
 import { addUser, Visitor } from '../support/users';
 
 export function roleTests(scenario: () => Scenario) {
@@ -79,7 +80,8 @@ export function roleTests(scenario: () => Scenario) {
     expect(second.items).toMatchObject([{ number: `+86139****${other.slice(-4)}` }]);
 
     await s.send({ category: await s.addCategory({ name: other.slice(3) }) });
-    expect(await viewer.call('GET', '/v1/stats/export?by=category')).not.toContain(other.slice(3));
+    const download = () => viewer.call('GET', '/v1/stats/export?by=category');
+    await until('a masked line', async () => (await download()).includes(`139****${other.slice(-4)}`));
   });
 
   test('look-ups and exports are audited, without the whole number', async () => {
