@@ -39,6 +39,7 @@ const FLOW_MS = 3000;
 
 let cluster: Cluster;
 let stage: Stage;
+let traffic: Traffic;
 
 beforeAll(async () => {
   cluster = await Cluster.start(MINUTES > 0);
@@ -50,7 +51,7 @@ beforeAll(async () => {
     scenario.addChannel({ name: 'second', ...LINK, protocol, listen }, { seed: -SEED, protocol, callBack: listen }),
   ]);
   await scenario.platform.call('PUT', '/v1/receipt-codes/smpp', { codes: { '001': 'vacant' }, protocols: ['smpp'] });
-  stage = { cluster, carriers, lostAt: 0 };
+  stage = { cluster, carriers, lostAt: 0, flow: (ms) => traffic.flow(ms) };
   await cluster.double();
 });
 afterAll(async () => {
@@ -72,7 +73,7 @@ async function startTraffic(receiptTimeout: string) {
 test('a rolling restart of two of each role loses no request, repeats nothing and leaves nothing unknown', async () => {
   const { scenario } = cluster;
   // No resend could hide a fault, and the carriers are slow enough to have submits unanswered at any moment.
-  const traffic = await startTraffic('1h');
+  traffic = await startTraffic('1h');
   for (const carrier of stage.carriers) carrier.setFaults({ latencyMs: 100, receiptDelayMs: 100 });
   const holders = async () => (await scenario.sql('SELECT gateway FROM channel_states')).map(({ gateway }) => gateway);
   const firstHolders = await holders();
@@ -117,7 +118,7 @@ test(
     schedule.forEach((round, index) => say(`  ${index + 1}. ${describeRound(round)}`));
 
     const { temporal, databaseUrl } = platform.running();
-    const traffic = await startTraffic(`${TIMEOUT_MS}ms`);
+    traffic = await startTraffic(`${TIMEOUT_MS}ms`);
     for (const carrier of stage.carriers) carrier.setFaults(FAULTS);
     const tomorrow = { category: await scenario.addCategory(), sendAt: new Date(Date.now() + DAY_MS).toISOString() };
     const [message, campaign] = await Promise.all([scenario.send(tomorrow), draft(scenario, tomorrow, 1)]);

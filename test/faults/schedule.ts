@@ -17,6 +17,7 @@ export interface Stage {
   carriers: TestChannel[];
   /** When Temporal last lost its store. */
   lostAt: number;
+  flow(ms: number): Promise<void>;
 }
 
 export interface Fault {
@@ -74,15 +75,20 @@ const ACTIONS = {
     for (const endAt = Date.now() + forMs; Date.now() < endAt; await sleep(500)) carriers[copy].silenceLinks();
   },
 
-  async fill({ cluster }: Stage, { forMs }: Fault) {
-    const ballast = path.join(cluster.scenario.platform.dataDir, 'ballast');
+  async fill(stage: Stage, { forMs }: Fault) {
+    const ballast = path.join(stage.cluster.scenario.platform.dataDir, 'ballast');
     const file = await open(ballast, 'a');
-    // Again and again, since the servers free a little as they go.
-    for (const endAt = Date.now() + forMs; Date.now() < endAt; await sleep(100)) {
+    const fillUp = async () => {
       while (await file.write(BLOCK).catch(() => false));
-    }
+    };
+    await fillUp();
+    // Traffic of its own, since filling can outlast the round's.
+    const flowing = stage.flow(forMs);
+    // Again and again, since the servers free a little as they go.
+    for (const endAt = Date.now() + forMs; Date.now() < endAt; await sleep(100)) await fillUp();
     await file.close();
     rmSync(ballast);
+    await flowing;
   },
 };
 
