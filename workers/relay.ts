@@ -82,8 +82,8 @@ export class Relay {
   #tell(message: Message): Promise<void> {
     return this.temporal.call(async (client) => {
       if (message.progress.workflowStarted) {
-        // A workflow that is gone was terminated, or ended before an operator had its message sent again.
-        if (!(await signal(client, message)) && !isFinal(message)) await this.#start(client, message);
+        // A workflow that is gone was terminated or lost, or ended before an operator had its message sent again.
+        if (!(await signal(client, message))) await this.#start(client, message);
       } else if (!(await this.#start(client, message))) {
         // An earlier start went through unrecorded, with older news.
         await signal(client, message);

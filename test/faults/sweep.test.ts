@@ -92,17 +92,23 @@ test("when Temporal's store is lost, every workflow and Schedule comes back, and
   // As if the last New Year had come while the store was gone.
   await scenario.sql(`UPDATE pipeline_schedules SET next_at = next_at - interval '1 year'`);
 
+  const ending = await scenario.send({ category: 'bill', sendAt: inAnHour() });
+  await scenario.untilRelayed(ending.id);
+
   const { connection, workflowService, options, schedule } = scenario.platform.temporal();
   const { namespace } = options;
   await (connection as Connection).operatorService.deleteNamespace({ namespace });
   // Their polls of the deleted namespace would stay open for a minute. The chaos run loses a store under live ones.
   await Promise.all([scenario.platform.kill('gateway'), scenario.platform.kill('worker')]);
+  // It ends before the sweep can find it.
+  await site.call('POST', `/v1/messages/${ending.id}/cancel`);
   await workflowService.registerNamespace({ namespace, workflowExecutionRetentionPeriod: { seconds: 86_400 } });
 
   await Promise.all(lasting.map(untilRunning));
   for (const id of [NUMBER_REVIEW, pipelineScheduleId('yearly')])
     await until(id, () => schedule.getHandle(id).describe());
   await expectEachDoneOnce();
+  expect(await (await scenario.workflow(ending.id)).result()).toMatchObject({ status: 'canceled' });
   await until('the time that was missed', async () => (await site.runs('yearly')).length > 0);
   expect(await site.runs('yearly')).toMatchObject([{ trigger: 'schedule' }]);
 });
