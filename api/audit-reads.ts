@@ -9,7 +9,7 @@ import type { Route } from './route';
 type Fields = Record<string, unknown>;
 
 const CUSTOMER_FIELDS = ['to', 'number', 'account'];
-const RECORD_PATHS = ['/v1/messages/{id}', '/v1/inbound/{id}'];
+const RECORD_PATHS = ['/v1/messages/{id}', '/v1/inbound/{id}', '/v1/inbound/{id}/conversation'];
 
 /** A page that keeps itself fresh asks again every few seconds. */
 const REPEAT_MS = 10 * MINUTE_MS;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { instantSchema } from '../core/domain/instant';
-import { parallelOf, type Step } from '../core/domain/pipelines/definition';
+import { parallelOf, WORK, type Step } from '../core/domain/pipelines/definition';
 import { RUN_STATUSES, STEP_STATUSES, TRIGGERS, UNIT_STATUSES, type FeedReport } from '../core/domain/pipelines/run';
 import type { Zone } from '../core/domain/zone';
 import type { Core } from '../core/services/core';
@@ -31,6 +31,8 @@ export const unitViewSchema = z.object({
 const stepViewSchema = z.object({
   name: z.string(),
   stage: z.int(),
+  serial: z.boolean(),
+  kind: z.enum(WORK).optional(),
   status: z.enum(STEP_STATUSES),
   message: z.string().optional(),
   ...timesSchema.shape,
@@ -141,6 +143,8 @@ export async function readRunView({ slowDb, zone }: Core, id: string): Promise<R
         return {
           name: defined.name,
           stage: defined.stage,
+          serial: defined.serial,
+          kind: WORK.find((work) => defined[work]),
           status,
           message: message ?? undefined,
           ...timesOf(zone, step),

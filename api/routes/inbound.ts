@@ -11,6 +11,7 @@ import type { Core } from '../../core/services/core';
 import { inboundWorkflowId } from '../../core/services/inbound/receive';
 import { readInbound, searchInbound } from '../../core/store/inbound';
 import { readWholeMessages } from '../../core/store/messages';
+import { findIds } from '../../core/store/search';
 import { CURSOR_ERROR, limitSchema, pageOf, pageSchema } from '../paging';
 import { route } from '../route';
 
@@ -46,6 +47,50 @@ async function viewsOf({ db, zone }: Core, messages: InboundMessage[]): Promise<
   }));
 }
 
+async function findInbound({ db }: Core, id: string): Promise<InboundMessage> {
+  const message = isId(id) && (await readInbound(db, id));
+  if (!message) throw new Refusal('not_found', 'There is no such inbound message');
+  return message;
+}
+
+const lineSchema = z.discriminatedUnion('direction', [
+  inboundSchema.extend({ direction: z.literal('in') }),
+  z.object({
+    direction: z.literal('out'),
+    id: z.uuid(),
+    at: instantSchema,
+    text: z.string(),
+    category: z.string(),
+    status: z.enum(STATUSES),
+  }),
+]);
+
+/** At least the newest `count`, newest first. Both kinds of id begin with their time. */
+async function readLines(
+  core: Core,
+  number: string,
+  count: number,
+  cursor?: string,
+): Promise<z.output<typeof lineSchema>[]> {
+  const texts = await viewsOf(core, await searchInbound(core.slowDb, { number, cursor }, count));
+  const ids: string[] = [];
+  for await (const found of findIds(core.slowDb, { to: [number] }, count, cursor))
+    if (ids.push(...found) >= count) break;
+  const sent = (await readWholeMessages(core.db, ids)).map(
+    ({ message: { id, category, status }, content: { text } }) => ({
+      direction: 'out' as const,
+      id,
+      at: core.zone.format(timeOfId(id)),
+      text,
+      category,
+      status,
+    }),
+  );
+  return [...texts.map((text) => ({ ...text, direction: 'in' as const })), ...sent].sort((a, b) =>
+    a.id < b.id ? 1 : -1,
+  );
+}
+
 export const inboundRoutes = [
   route({
     method: 'GET',
@@ -55,6 +100,7 @@ export const inboundRoutes = [
       number: textSchema(40).overwrite(senderOf).optional().describe('The sender'),
       keyword: textSchema(64).optional(),
       outcome: z.enum(INBOUND_OUTCOMES).optional(),
+      latest: z.stringbool().optional().describe("Only each number's latest text"),
       ...periodFields,
       limit: limitSchema,
       cursor: z.uuid(CURSOR_ERROR).optional(),
@@ -71,11 +117,19 @@ export const inboundRoutes = [
     path: '/v1/inbound/{id}',
     summary: 'Read a text from a handset, with its reply',
     reply: inboundSchema,
-    async handle({ core, params: { id = '' } }) {
-      const message = isId(id) ? await readInbound(core.db, id) : undefined;
-      const [view] = await viewsOf(core, message ? [message] : []);
-      if (!view) throw new Refusal('not_found', 'There is no such inbound message');
-      return view;
+    handle: async ({ core, params: { id = '' } }) =>
+      (await viewsOf(core, [await findInbound(core, id)]))[0] as InboundView,
+  }),
+
+  route({
+    method: 'GET',
+    path: '/v1/inbound/{id}/conversation',
+    summary: "List all that a text's sender has sent and been sent, newest first",
+    query: z.strictObject({ limit: limitSchema, cursor: z.uuid(CURSOR_ERROR).toLowerCase().optional() }),
+    reply: pageSchema(lineSchema).and(z.object({ number: z.string() })),
+    async handle({ core, params: { id = '' }, query: { limit, cursor } }) {
+      const { from: number } = await findInbound(core, id);
+      return { number, ...pageOf(await readLines(core, number, limit + 1, cursor), limit) };
     },
   }),
 ];

@@ -7,6 +7,7 @@ import { auditRoutes } from './audit';
 import { campaignRoutes } from './campaigns';
 import { channelTestRoute } from './channel-test';
 import { clientRoutes } from './clients';
+import { demoTextRoute } from './demo-text';
 import { feedRoute } from './events';
 import { inboundRoutes } from './inbound';
 import { keyRoutes } from './keys';
@@ -41,6 +42,7 @@ export const routes: Route[] = [
   ...runRoutes,
   ...numberRoutes,
   ...inboundRoutes,
+  demoTextRoute,
   ...subscriptionRoutes,
   ...statsRoutes,
   liveRoute,

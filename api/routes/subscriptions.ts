@@ -14,11 +14,13 @@ import {
   CONSENT_ACTIONS,
   readOptOuts,
   searchConsents,
+  searchOptOuts,
   searchSubscriptions,
   setStopped,
   subscribe,
   unsubscribe,
   type ConsentFilter,
+  type OptedOut,
 } from '../../core/store/subscriptions';
 import { CURSOR_ERROR, limitSchema, pageOf, pageSchema, type Page } from '../paging';
 import { route } from '../route';
@@ -92,11 +94,13 @@ async function listSubscriptions(
   );
 }
 
-async function viewOptOuts({ db }: Core, number: string): Promise<z.output<typeof optOutSchema>> {
-  const rows = await readOptOuts(db, number);
+function optOutView(rows: OptedOut['rows']): z.output<typeof optOutSchema> {
   const own = rows.filter(({ category }) => category).map(({ category, stopped }) => [category, { stopped }] as const);
   return { stopped: rows.some(({ category }) => !category), categories: Object.fromEntries(own) };
 }
+
+const viewOptOuts = ({ db }: Core, number: string): Promise<z.output<typeof optOutSchema>> =>
+  readOptOuts(db, number).then(optOutView);
 
 const numberOf = (params: Record<string, string>): string => checked(phoneSchema, params.number, 'number');
 
@@ -167,6 +171,22 @@ export const subscriptionRoutes = [
       requireCategory(core, client, query.category)
         .then(() => importSubscriptions(core, client, request, query))
         .finally(() => request.resume()),
+  }),
+
+  route({
+    method: 'GET',
+    path: '/v1/opt-outs',
+    summary: 'List the numbers that have opted out of anything, in order',
+    query: listQuery.pick({ number: true, limit: true, cursor: true }),
+    reply: pageSchema(optOutSchema.extend({ id: z.string(), number: z.string() })),
+    async handle({ core, query: { number, limit, cursor = '' } }) {
+      const found = await searchOptOuts(core.slowDb, { number, after: `+${cursor}` }, limit + 1);
+      // A plus in a query would be read as a space.
+      return pageOf(
+        found.map(({ number, rows }) => ({ id: number.slice(1), number, ...optOutView(rows) })),
+        limit,
+      );
+    },
   }),
 
   route({

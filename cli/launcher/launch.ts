@@ -24,6 +24,7 @@ import {
   type RunningPlatform,
 } from './data-dir';
 import { configureDemo, startDemoCarriers, TRIAL_MESSAGE, type DemoCarriers } from './demo';
+import { handsetFile } from './demo-handset';
 import { configureDemoKeywords } from './demo-keywords';
 import { configureDemoPipeline } from './demo-pipeline';
 import { roleSpecs } from './roles';
@@ -77,6 +78,7 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
   const env = {
     ...(temporal ? pointAt(temporal, given) : given),
     POSTRIDER_LAUNCHER: options.demo ? 'demo' : 'live',
+    POSTRIDER_HANDSET_FILE: options.demo ? handsetFile(dataDir) : '',
     POSTRIDER_HOST: host,
     POSTRIDER_PORT: String(port),
     // Three roles cannot share one port, and the launcher watches them itself.

@@ -21,7 +21,13 @@ export function useCategoryName(): (name: string) => string {
   };
 }
 
-const LISTS = { category: '/v1/categories', channel: '/v1/channels', client: '/v1/clients' } as const;
+const LISTS = {
+  category: '/v1/categories',
+  channel: '/v1/channels',
+  client: '/v1/clients',
+  source: '/v1/sources',
+  template: '/v1/templates',
+} as const;
 
 export function NameSelect({ of, ...select }: SelectProps<string> & { of: keyof typeof LISTS }) {
   const { data } = api.useQuery('get', LISTS[of], {}, SELDOM);

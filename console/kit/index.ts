@@ -16,3 +16,8 @@ export * from './figures';
 export * from './wording';
 export * from './words';
 export * from './bulk';
+export * from './counts';
+export * from './dialogs';
+export * from './phone';
+export * from './search';
+export * from './tabs';

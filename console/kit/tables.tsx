@@ -21,7 +21,7 @@ export function PlainTable<Row extends object>({ empty, ...props }: Props<Row>) 
 }
 
 /** The API's cursors only lead forward, so the way back is kept in the browser's history. */
-function Pager({ next }: { next?: string }) {
+export function Pager({ next }: { next?: string }) {
   const [params, setParams] = useSearchParams();
   const trail = (useLocation().state as { trail?: string[] } | null)?.trail ?? [];
   const cursor = params.get('cursor');

@@ -24,6 +24,8 @@ export interface Settings {
   adminKey?: string;
   /** Set when `postrider up` runs the process, with or without the demo. */
   launcher?: 'live' | 'demo';
+  /** In the demo: the file with the address and the key of its simulated handsets. */
+  handsetFile?: string;
   timeZone: string;
   /** Every worker and API process of one platform must see the same files there. */
   archiveDir?: string;
@@ -61,6 +63,7 @@ const environmentSchema = z
     TEMPORAL_TLS_KEY: z.string().optional(),
     POSTRIDER_TEMPORAL_UI: z.url({ protocol: /^https?$/ }).optional(),
     POSTRIDER_LAUNCHER: z.enum(['live', 'demo']).optional(),
+    POSTRIDER_HANDSET_FILE: z.string().optional(),
     POSTRIDER_SECRET: longEnough,
     POSTRIDER_ADMIN_KEY: longEnough.optional(),
     POSTRIDER_TIME_ZONE: z
@@ -112,6 +115,7 @@ export function readSettings(environment: NodeJS.ProcessEnv = process.env): Sett
     secret: env.POSTRIDER_SECRET,
     adminKey: env.POSTRIDER_ADMIN_KEY,
     launcher: env.POSTRIDER_LAUNCHER,
+    handsetFile: env.POSTRIDER_HANDSET_FILE,
     timeZone: env.POSTRIDER_TIME_ZONE,
     archiveDir: env.POSTRIDER_ARCHIVE_DIR,
     host: env.POSTRIDER_HOST,

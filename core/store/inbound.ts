@@ -100,6 +100,8 @@ export interface InboundFilter extends Period {
   number?: string;
   keyword?: string;
   outcome?: InboundOutcome;
+  /** Only each sender's latest. */
+  latest?: boolean;
   /** Only messages older than the one with this id. */
   cursor?: string;
 }
@@ -114,6 +116,10 @@ export function searchInbound(db: Queryable, filter: InboundFilter, limit: numbe
     .given(idAt(filter.from), (id) => `id >= ${id}`)
     .given(idAt(filter.until), (id) => `id < ${id}`)
     .given(filter.cursor, (id) => `id < ${id}`);
+  if (filter.latest)
+    where.add(
+      'id = (SELECT id FROM inbound_messages own WHERE sender = inbound_messages.sender ORDER BY id DESC LIMIT 1)',
+    );
   return db.query<InboundMessage>(
     `SELECT ${COLUMNS} FROM inbound_messages WHERE ${where.sql} ORDER BY id DESC LIMIT ${where.value(limit)}`,
     where.values,

@@ -105,6 +105,27 @@ export async function readUnwanted(
   return new Map(rows.map(({ id, reason }) => [id, reason]));
 }
 
+export interface OptedOut {
+  number: string;
+  rows: { category: string; stopped: boolean }[];
+}
+
+/** The numbers that have opted out of anything, in order. */
+export function searchOptOuts(
+  db: Queryable,
+  filter: { number?: string; after: string },
+  limit: number,
+): Promise<OptedOut[]> {
+  const where = new Conditions()
+    .given(filter.number, (number) => `number = ${number}`)
+    .given(filter.after, (number) => `number > ${number}`);
+  return db.query<OptedOut>(
+    `SELECT number, json_agg(json_build_object('category', category, 'stopped', stopped)) AS rows FROM opt_outs
+    WHERE ${where.sql} GROUP BY number HAVING bool_or(stopped) ORDER BY number LIMIT ${where.value(limit)}`,
+    where.values,
+  );
+}
+
 export interface ConsentFilter {
   number?: string;
   account?: string;

@@ -61,6 +61,13 @@ test('the printed curl line delivers, and its workflow shows in the Temporal UI'
     expect((await list('/v1/campaigns')).map(({ status }: any) => status)).toEqual(['running', 'draft', 'completed']);
     return (await list('/v1/stats/live')).length > 100;
   });
+
+  // The console's handset.
+  await demo.call('POST', '/v1/demo/texts', { from: '18600000001', text: 'DF 3700005678' });
+  await until('its reply', async () => {
+    const [text] = (await demo.call('GET', '/v1/inbound?number=18600000001')).items;
+    return text.channel === 'china-unicom' && text.reply?.text.includes('436度');
+  });
 });
 
 test('a second run adds no samples, delivers again, and keeps its directory from real traffic', async () => {

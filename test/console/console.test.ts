@@ -5,6 +5,8 @@ import { Stage } from './browser';
 import { campaignsSuite } from './campaigns';
 import { messagesSuite } from './messages';
 import { settingsSuite } from './settings';
+import { customerSuite } from './customers';
+import { pipelineSuite } from './pipelines';
 import { shellSuite } from './shell';
 import { signInSuite } from './sign-in';
 
@@ -23,3 +25,5 @@ describe('settings', () => settingsSuite(stage));
 describe('the shell', () => shellSuite(stage));
 describe('messages', () => messagesSuite(stage));
 describe('campaigns', () => campaignsSuite(stage));
+describe('pipelines', () => pipelineSuite(stage));
+describe('the inbox and numbers', () => customerSuite(stage));

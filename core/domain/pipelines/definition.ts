@@ -58,7 +58,7 @@ const campaignSchema = z
 
 export type CampaignStep = z.output<typeof campaignSchema>;
 
-const WORK = ['call', 'sql', 'http', 'wait', 'campaign'] as const;
+export const WORK = ['call', 'sql', 'http', 'wait', 'campaign'] as const;
 
 const stepSchema = z.strictObject({
   name: nameSchema,

@@ -6,6 +6,7 @@ ALTER TABLE numbers
   ADD answered_at timestamptz;
 CREATE INDEX numbers_blocked ON numbers (number) WHERE blocked;
 CREATE INDEX numbers_barred ON numbers (number) WHERE barred_at IS NOT NULL;
+CREATE INDEX numbers_ported ON numbers (number) WHERE carrier IS NOT NULL;
 CREATE INDEX number_failures_number ON number_failures (number);
 
 -- Changes of carrier that unfinished messages have yet to follow.

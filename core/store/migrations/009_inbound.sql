@@ -30,6 +30,8 @@ CREATE TABLE inbound_messages (
   CONSTRAINT answered_with_outcome CHECK ((outcome IS NULL) = (answered_at IS NULL))
 );
 CREATE INDEX inbound_messages_sender ON inbound_messages (sender, id);
+CREATE INDEX inbound_messages_keyword ON inbound_messages (keyword, id);
+CREATE INDEX inbound_messages_unusual ON inbound_messages (outcome, id) WHERE outcome <> 'answered';
 CREATE INDEX inbound_messages_replied ON inbound_messages (sender, answered_at) WHERE reply IS NOT NULL;
 
 -- The outbox to Temporal: inbound messages whose workflow has yet to start.
@@ -74,6 +76,7 @@ CREATE TABLE consents (
   evidence text
 );
 CREATE INDEX consents_number ON consents (number, id);
+CREATE INDEX consents_account ON consents (account);
 
 UPDATE settings SET value = value || '{"kind": "subscribed"}' WHERE kind = 'categories' AND name IN ('bill', 'direct-debit');
 INSERT INTO settings (kind, name, value) VALUES ('inbound-rules', 'default', '{}');
