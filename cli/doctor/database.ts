@@ -84,7 +84,7 @@ async function checkRoles(db: Queryable, { maxConnections }: ServerFacts): Promi
 async function checkChannels(db: Queryable): Promise<Finding[]> {
   const [{ settings }, states] = await Promise.all([loadSettings(db), readChannelStates(db)]);
   if (settings.channels.size === 0) {
-    return [warning('channels', 'There is no channel, so nothing can be sent', 'Add one: see docs/routing.md.')];
+    return [warning('channels', 'There is no channel, so nothing can be sent', 'Add one: see docs/channels.md.')];
   }
   return [...settings.channels].map(([name, { paused }]) => {
     const { state = 'down', details } = states.find((one) => one.name === name) ?? {};
