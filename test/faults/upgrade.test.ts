@@ -45,6 +45,8 @@ const SCHEMA = `SELECT relname || '.' || attname || ' ' || format_type(atttypid,
   expect(edited).toEqual([]);
   const [url, newUrl] = await Promise.all([freshDatabase(), freshDatabase()]);
   await query(url, dump);
+  // It stands for an upgrade in place. Taken for a restored copy, it would have its campaigns paused.
+  await query(url, 'UPDATE restore_state SET home = NULL');
   const rowsOf = async (name: string) => (await query(url, `SELECT count(*)::int FROM ${name}`))[0].count;
   const before = new Map<string, number>();
   for (const { name } of await query(url, TABLES)) before.set(name, await rowsOf(name));
