@@ -7,7 +7,12 @@ export const WORKFLOW_BUNDLE = path.join(__dirname, '../workflow-bundle.js');
 
 async function build(): Promise<void> {
   const workflowsPath = require.resolve('../workflows');
-  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') });
+  const { code } = await bundleWorkflowCode({
+    workflowsPath,
+    // Otherwise every workflow runs every module's top level again. So workflow modules may keep no state there.
+    preloadModules: [workflowsPath],
+    logger: new DefaultLogger('WARN'),
+  });
   await writeFile(WORKFLOW_BUNDLE, code);
 }
 

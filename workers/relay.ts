@@ -12,7 +12,7 @@ import type { Temporal } from './temporal';
 
 /** More calls in flight start no more workflows a second, and make the timers of running ones late. */
 const IN_FLIGHT = 8;
-const BATCH = 2 * IN_FLIGHT;
+const BATCH = 4 * IN_FLIGHT;
 
 /** Acceptances, submits and deliveries a second, above which the wire needs the processor more than Temporal does. */
 const BUSY_RATE = 2500;

@@ -22,7 +22,7 @@ const DYNAMIC_CONFIG = {
 };
 
 /** With a write-ahead log, a commit is one synced write. A negative cache size is in KiB. */
-const PRAGMAS = ['journal_mode=WAL', 'temp_store=MEMORY', 'cache_size=-65536'];
+const PRAGMAS = ['journal_mode=WAL', 'temp_store=MEMORY', 'cache_size=-65536', 'wal_autocheckpoint=10000'];
 
 /** Go's default collects garbage whenever the heap doubles, which a small heap does all the time. */
 const GO_RUNTIME = { GOGC: '400', GOMEMLIMIT: '1GiB' };
