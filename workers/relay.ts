@@ -12,7 +12,8 @@ import type { Temporal } from './temporal';
 
 /** More calls in flight start no more workflows a second, and make the timers of running ones late. */
 const IN_FLIGHT = 8;
-const BATCH = 4 * IN_FLIGHT;
+/** Batches double while more wait, so that a burst is noticed before much has been spent on its first workflows. */
+const BATCH = { first: 2, most: 4 * IN_FLIGHT };
 
 /** Acceptances, submits and deliveries a second, above which the wire needs the processor more than Temporal does. */
 const BUSY_RATE = 2500;
@@ -33,6 +34,7 @@ export class Relay {
   readonly loop = new Loop('relaying to Temporal', { everyMs: 500, gapMs: 10 }, () => this.#round());
   #sample = { at: -Infinity, work: 0 };
   #busyUntil = 0;
+  #batch = BATCH.first;
 
   constructor(
     private readonly core: Core,
@@ -45,7 +47,8 @@ export class Relay {
   async #round(): Promise<boolean> {
     if (!this.temporal.connected) return false;
     const busy = await this.#wireIsBusy();
-    const { messages, more } = await takeNotes(this.core, BATCH, busy);
+    const { messages, more } = await takeNotes(this.core, this.#batch, busy);
+    this.#batch = more ? Math.min(2 * this.#batch, BATCH.most) : BATCH.first;
     if (messages.length === 0) return more;
 
     const startedAt = performance.now();

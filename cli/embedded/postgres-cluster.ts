@@ -80,6 +80,8 @@ export function writeTuning({ dir, account }: Cluster): void {
     work_mem: '16MB',
     max_connections: 200,
     wal_buffers: '16MB',
+    // Every commit would wait while a new 16 MB segment is filled with zeros and synced.
+    wal_init_zero: 'off',
     max_wal_size: '4GB',
     random_page_cost: 1.1,
     // Compiling a plan takes longer than any of our statements.
