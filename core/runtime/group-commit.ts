@@ -8,7 +8,7 @@ export interface GroupCommitOptions {
 }
 
 /** Waiting pays only in a crowd: a lone caller, sending one item after another, is never held back. */
-const GAP_PER_ITEM_MS = 0.25;
+const GAP_PER_ITEM_MS = 0.15;
 const CROWD_DECAY = 0.7;
 
 interface Group<Item> {

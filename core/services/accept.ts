@@ -63,7 +63,7 @@ export class Intake {
   readonly #commits: GroupCommit<Request>;
 
   constructor(private readonly core: Core) {
-    this.#commits = new GroupCommit({ concurrency: 2, size: 1000, gapMs: 8 }, (requests) =>
+    this.#commits = new GroupCommit({ concurrency: 2, size: 1000, gapMs: 5 }, (requests) =>
       core.changeMessages((changes) => acceptAll(changes, requests)),
     );
   }
