@@ -18,6 +18,7 @@ import { HttpError } from './problem';
 import type { Route, Services } from './route';
 import { routes } from './routes';
 import { sendRoute } from './routes/messages';
+import { soapRoute } from './routes/soap';
 import { sendProblem, serve } from './serve';
 import { temporalUi } from './temporal-ui';
 
@@ -77,12 +78,14 @@ export async function startApi(settings: Settings): Promise<RunningRole> {
   const core = await Core.open(settings, 'api');
   await ensureAdminKey(core);
   const services = { core, intake: new Intake(core) };
-  const [app, send] = [createApp(services), serve(sendRoute, services)];
+  const app = createApp(services);
+  // Express's routing costs more than all else in a single send, so those routes go ahead of it.
+  const ahead = new Map([sendRoute, soapRoute].map((route) => [route.path, serve(route, services)]));
 
   const server = createServer(settings.certificate, TIMEOUTS, (request, response) => {
     if (!server.listening) response.setHeader('connection', 'close');
-    // Express's routing costs more than all else in a single send, so that one route goes ahead of it.
-    if (request.url === sendRoute.path && request.method === sendRoute.method) void send(request, response);
+    const send = request.method === 'POST' && ahead.get(request.url ?? '');
+    if (send) void send(request, response);
     else app(request, response);
   });
   await once(server.listen(settings.port, settings.host), 'listening');

@@ -12,6 +12,7 @@ import { wsdlAt, type Operation } from './wsdl';
 import { escape, readCall, writeFault, writeReply, type Fields } from './xml';
 
 const XML = 'text/xml; charset=utf-8';
+const ROUTES = new Map(routes.map((route) => [`${route.method} ${route.path}`, route]));
 const readXml = xmlReader('16MB');
 
 type Ask = (
@@ -88,7 +89,7 @@ export async function serveSoap(call: Call<unknown, unknown>): Promise<void> {
   try {
     const caller = await authenticate(core, request, bearerKey(request) ?? basicKey(request));
     const ask: Ask = async (name, { params = {}, query = {}, body }) => {
-      const route = routes.find(({ method, path }) => `${method} ${path}` === name) as Route;
+      const route = ROUTES.get(name) as Route;
       const given = { params, query, readBody: () => body, headers: request.headers, request, response };
       return (await perform(route, call, caller, given)) as Fields;
     };
