@@ -4,6 +4,7 @@ import type { PublicEvent } from '../../core/domain/event';
 import { Refusal } from '../../core/domain/refusal';
 import { authenticate, bearerKey, type Caller } from '../access';
 import { xmlReader } from '../body';
+import { isHttps } from '../cookies';
 import { problemOf } from '../problem';
 import type { Call, Route } from '../route';
 import { routes } from '../routes';
@@ -106,6 +107,6 @@ export async function serveSoap(call: Call<unknown, unknown>): Promise<void> {
 
 /** The service's address is the one that the caller used to reach it. */
 export function sendWsdl({ headers, response }: Call<unknown, unknown>): void {
-  const scheme = headers['x-forwarded-proto'] === 'https' ? 'https' : 'http';
+  const scheme = isHttps(response.req) ? 'https' : 'http';
   sendText(response, 200, XML, wsdlAt(escape(`${scheme}://${headers.host ?? 'localhost'}/soap`)));
 }

@@ -44,9 +44,11 @@ export function copyOf(dir: string): string {
   const file = path.join(dir, 'global/pg_control');
   // The server explains its absence better than we could.
   if (!fs.existsSync(file)) return '';
-  const { ino, birthtimeNs, ctimeNs } = fs.statSync(file, { bigint: true });
-  // A file system that keeps no time of birth gives that of the last change.
-  return `${ino}-${birthtimeNs === ctimeNs ? 0 : birthtimeNs}`;
+  const { ino, birthtimeNs } = fs.statSync(file, { bigint: true });
+  // A file system that keeps no time of birth gives that of the last change. A file that has just been copied has the two
+  // alike anywhere, so the directory is asked, which `writeTuning` has changed.
+  const cluster = fs.statSync(dir, { bigint: true });
+  return `${ino}-${cluster.birthtimeNs === cluster.ctimeNs ? 0 : birthtimeNs}`;
 }
 
 /** Builds the cluster under another name, so that one that exists is complete. */

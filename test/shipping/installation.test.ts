@@ -3,12 +3,14 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import tls from 'node:tls';
 import { parse } from 'yaml';
 import { startSimulator, type Simulator } from '../../core/carriers/simulator/simulator';
 import { checkClock } from '../../dist/cli/doctor/database';
 import { checkNode, checkValidity } from '../../dist/cli/doctor/machine';
 import { ApiClient } from '../../cli/client';
+import { copyOf, writeTuning } from '../../cli/embedded/postgres-cluster';
 import { listenOnFreePort, NOTICE, postrider } from '../cli/helpers';
 import { startPlatform, tempDir, type Platform } from '../support/platform';
 import { query } from '../support/servers';
@@ -65,6 +67,31 @@ test('the command trusts the local certificate, and no other', async () => {
   await expect(new ApiClient(platform.url, platform.key, other.cert).call('GET', '/readyz')).rejects.toThrow(
     'No answer',
   );
+});
+
+test('the WSDL gives the address with HTTPS', async () => {
+  const file = path.join(dir, 'wsdl');
+  await api.download('/soap?wsdl', () => fs.createWriteStream(file));
+  expect(fs.readFileSync(file, 'utf8')).toContain(`location="https://${new URL(platform.url).host}/soap"`);
+});
+
+test('a fresh copy of a cluster is told from it once, and not again at its next start', async () => {
+  const controlOf = (name: string) => path.join(dir, name, 'global/pg_control');
+  for (const name of ['cluster', 'copy']) {
+    fs.mkdirSync(path.dirname(controlOf(name)), { recursive: true });
+    // Born and changed in one tick of the clock, as a small file is by cp.
+    fs.writeFileSync(controlOf(name), '');
+  }
+  const start = async (name: string) => {
+    await sleep(30);
+    writeTuning({ dir: path.join(dir, name), binDir: '', account: undefined });
+    const copy = copyOf(path.join(dir, name));
+    fs.appendFileSync(controlOf(name), 'checkpoint');
+    return copy;
+  };
+  const first = await start('copy');
+  expect(await start('copy')).toBe(first);
+  expect(await start('cluster')).not.toBe(first);
 });
 
 test('the doctor finds nothing wrong with a sound installation', async () => {
