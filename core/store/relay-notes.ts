@@ -86,17 +86,27 @@ export async function hurryNote(db: Queryable, id: string): Promise<boolean> {
   return rows.length > 0;
 }
 
-/** The first notes that no relay is working on, with their messages. */
+/**
+ * The first notes that no relay is working on, with their messages. One that was made as its message was being erased or
+ * archived is removed, or it would keep its place at the head for good.
+ */
 export async function lockNextNotes(tx: Transaction, limit: number): Promise<(Note & { message: Message })[]> {
-  const rows = await tx.query<MessageRow & Note>(
-    `SELECT note.rank, ${toMs('note.check_at')} AS "checkAt", message.*
+  const rows = await tx.query<MessageRow & Note & { noted: string }>(
+    `SELECT note.message_id AS noted, note.rank, ${toMs('note.check_at')} AS "checkAt", message.*
     FROM (
       SELECT * FROM relay_notes WHERE taken_until IS NULL OR taken_until < now()
       ORDER BY rank, check_at LIMIT $1 FOR UPDATE SKIP LOCKED
-    ) AS note, LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = note.message_id OFFSET 0) AS message`,
+    ) AS note
+      LEFT JOIN LATERAL (SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = note.message_id OFFSET 0) AS message ON true`,
     [limit],
   );
-  return rows.map((row) => ({ id: row.id, rank: row.rank, checkAt: row.checkAt, message: toMessage(row) }));
+  removeNotes(
+    tx,
+    rows.flatMap(({ id, noted }) => (id ? [] : noted)),
+  );
+  return rows.flatMap((row) =>
+    row.id ? { id: row.id, rank: row.rank, checkAt: row.checkAt, message: toMessage(row) } : [],
+  );
 }
 
 /** Of the first `limit` unsettled notes, puts last those whose message has ended since. */
