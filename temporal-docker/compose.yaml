@@ -55,7 +55,8 @@ services:
     image: postgres:17
     restart: unless-stopped
     shm_size: 256m
-    command: [postgres, -c, max_connections=400, -c, shared_buffers=512MB, -c, max_wal_size=4GB]
+    # The details of an error quote the row, and so a customer's number and text.
+    command: postgres -c max_connections=400 -c shared_buffers=512MB -c max_wal_size=4GB -c log_error_verbosity=terse
     environment:
       POSTGRES_USER: postrider
       POSTGRES_PASSWORD: *password
