@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import type { HeldView, RestoreView } from '../../api/routes/restore';
 import { connect } from '../client';
+import { CliError } from '../exit';
 import type { Installation } from '../installation';
 import { clientCommand, installationOption, type ClientOptions } from '../options';
 import { print } from '../output';
@@ -13,7 +14,14 @@ const find = async ({ dataDir }: { dataDir?: string }): Promise<Installation> =>
 
 async function backup(dir: string, options: { dataDir?: string; secret: boolean }): Promise<void> {
   const { takeBackup } = await import('../backup/take');
-  await takeBackup(await find(options), path.resolve(dir), options.secret);
+  const installation = await find(options);
+  const lacking = await takeBackup(installation, path.resolve(dir), options.secret);
+  if (lacking.length > 0) {
+    throw new CliError(
+      `${dir} holds the database, but lacks the archives ${lacking.join(', ')}, which are not whole in ` +
+        `${installation.archiveDir}. Check POSTRIDER_ARCHIVE_DIR and its mount, and back up again.`,
+    );
+  }
   console.log(
     options.secret
       ? `Backed up to ${dir}. It holds customers' data and the secret to the carrier passwords, so keep it private.`

@@ -1,4 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { readOpenAlerts } from '../../core/store/alerts';
+import { isWhole } from '../../core/store/archives/files';
+import { readFolders } from '../../core/store/archives/records';
 import { readChannelStates } from '../../core/store/channel-states';
 import type { Queryable } from '../../core/store/database';
 import { listMigrations, readApplied } from '../../core/store/migrate';
@@ -6,6 +10,7 @@ import { readConnectedRoles, readServerFacts, type ServerFacts } from '../../cor
 import { loadSettings } from '../../core/store/settings';
 import { countUnreadable } from '../backup/secret';
 import { findPostgresTool, OLDEST_MAJOR } from '../embedded/postgres-program';
+import type { Installation } from '../installation';
 import { failure, gigabytes, ok, warning, type Finding } from './finding';
 
 const ROLES = ['api', 'worker', 'gateway'];
@@ -95,8 +100,22 @@ async function checkChannels(db: Queryable): Promise<Finding[]> {
   });
 }
 
+async function checkArchives(db: Queryable, dir: string): Promise<Finding[]> {
+  const folders = await readFolders(db);
+  if (folders.length === 0) return [];
+  // A host that has only gateways needs none.
+  if (!fs.existsSync(dir)) {
+    return [warning('archives', `There is no ${dir}`, 'Set POSTRIDER_ARCHIVE_DIR, if an API or a worker runs here.')];
+  }
+  const lacking: string[] = [];
+  for (const folder of folders) if (!(await isWhole(path.join(dir, folder)))) lacking.push(folder);
+  if (lacking.length === 0) return [ok('archives', `Every archived month is in ${dir}`)];
+  const advice = 'Mount the directory, or put those folders back from a back-up.';
+  return [failure('archives', `Not whole in ${dir}: ${lacking.join(', ')}`, advice)];
+}
+
 /** Only reads. */
-export async function checkDatabase(db: Queryable, secret: string | undefined): Promise<Finding[]> {
+export async function checkDatabase(db: Queryable, { secret, archiveDir }: Installation): Promise<Finding[]> {
   await db.query('SELECT');
   const before = Date.now();
   const facts = await readServerFacts(db);
@@ -110,6 +129,7 @@ export async function checkDatabase(db: Queryable, secret: string | undefined): 
   return [
     ...findings,
     await checkSecret(db, secret),
+    ...(await checkArchives(db, archiveDir)),
     ...(await checkRoles(db, facts)),
     ...(await checkChannels(db)),
     ...alerts,

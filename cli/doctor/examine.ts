@@ -37,7 +37,7 @@ const stopped = (check: string, { dataDir }: Installation): Finding =>
 async function reachDatabase(installation: Installation): Promise<Finding[]> {
   if (!installation.databaseUrl) return [stopped('database', installation)];
   return installation
-    .withDatabase((db) => checkDatabase(db, installation.secret))
+    .withDatabase((db) => checkDatabase(db, installation))
     .catch((error: Error) => [failure('database', error.message, 'Start it, or correct DATABASE_URL.')]);
 }
 

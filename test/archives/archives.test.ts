@@ -1,12 +1,16 @@
 // The tests follow one platform through its years, so their order matters.
-import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { Client } from 'pg';
+import { newId } from '../../core/domain/message-id';
 import { monthAt } from '../../core/domain/retention';
 import { csv, draft } from '../campaigns/helpers';
 import { postrider } from '../cli/helpers';
 import { untilAnswered } from '../inbound/helpers';
 import { startSite, type Site } from '../pipelines/helpers';
+import { tempDir } from '../support/platform';
 import type { Scenario, TestChannel } from '../support/scenario';
+import { freshDatabase } from '../support/servers';
 import { until } from '../support/until';
 import { archiveDir, archiveFiles, backdate, placesOf, proofOf, untilQuiet, untilSettled } from './helpers';
 
@@ -28,6 +32,12 @@ const untilWorkerWaits = (start: string) =>
     const sql = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation' AND query LIKE $1`;
     return (await scenario.sql(sql, [`%${start}%`])).length;
   });
+
+const untilCampaignsEnd = () =>
+  until(
+    'the campaigns',
+    async () => (await scenario.sql(`SELECT FROM campaigns WHERE ended_at IS NULL AND status <> 'draft'`)).length === 0,
+  );
 
 /** Every row that goes with the month. */
 const rowsOf = ({ firstId, endId }: typeof old) =>
@@ -81,10 +91,7 @@ beforeAll(async () => {
   await site.run('bills');
   await leaveTraces();
   await scenario.untilCounts({ delivered: 5, failed: 1 }, category);
-  await until(
-    'the campaigns',
-    async () => (await scenario.sql('SELECT FROM campaigns WHERE ended_at IS NULL')).length === 0,
-  );
+  await untilCampaignsEnd();
   old = await backdate(scenario, 9);
   const [rows, proof, report] = [
     await rowsOf(old),
@@ -158,9 +165,9 @@ test('files that are not what the tables hold drop nothing', async () => {
   expect(await rowsOf(old)).toEqual(before.rows);
 });
 
-test('sending goes on while the drop waits; a change or a kill after verifying loses nothing', async () => {
+test('sending goes on while the drop waits, for a dump however long; a change or a kill after verifying loses nothing', async () => {
   const other = await scenario.addCategory();
-  await holding('LOCK message_contents IN ACCESS SHARE MODE', async () => {
+  await holding('LOCK message_contents IN ACCESS SHARE MODE', async (client) => {
     await site.call('POST', '/v1/archives/run');
     await untilWorkerWaits('DROP TABLE');
     await scenario.platform.kill('worker');
@@ -170,6 +177,16 @@ test('sending goes on while the drop waits; a change or a kill after verifying l
     await scenario.untilStatus((await scenario.send({ category: other })).id, 'delivered');
     await scenario.sql(`UPDATE messages SET progress = replace(progress, 'err:', 'late:') WHERE status = 'failed'`);
     before.rows = await rowsOf(old);
+
+    await client.query(`SET application_name = 'pg_dump'`);
+    const asking = `SELECT query_start::text AS at FROM pg_stat_activity
+      WHERE datname = current_database() AND query LIKE 'SELECT FROM pg_stat_activity%''pg_dump'''`;
+    const seen = new Set<string>();
+    await until('it to look for the dump thrice, with no try between', async () => {
+      const [row] = await scenario.sql(asking);
+      if (!row) seen.clear();
+      return row && seen.add(row.at).size === 3;
+    });
   });
   const messages = 6 + before.proof.filter((line) => line.category !== category && line.part === '1').length;
   const { state, problem, ...archived } = await untilSettled(scenario, old.name);
@@ -196,6 +213,30 @@ test('statistics and proofs outlive the month, and a rerun texts no one again', 
     fresh: 0,
     forgotten: 1,
   });
+});
+
+test('a back-up brings the archives back, and it and the doctor say when one is out of reach', async () => {
+  const dir = tempDir();
+  const [whole, lacking, restored] = ['whole', 'lacking', 'restored'].map((name) => path.join(dir, name));
+  const files = archiveFiles(scenario);
+  const unmounted = (...args: string[]) =>
+    postrider([...args, '--data-dir', scenario.platform.dataDir], { POSTRIDER_ARCHIVE_DIR: dir });
+  try {
+    expect([await cli('backup', whole!), await unmounted('backup', lacking!), await unmounted('doctor')]).toMatchObject(
+      [
+        { code: 0 },
+        { code: 1, stderr: expect.stringContaining(`lacks the archives ${old.name}`) },
+        { code: 1, stdout: expect.stringMatching(new RegExp(`Not whole in .*${old.name}`)) },
+      ],
+    );
+    expect(readdirSync(lacking!)).toContain('database.dump');
+    await postrider(['restore', whole!, '--data-dir', restored!], { DATABASE_URL: await freshDatabase() });
+    for (const file of files) {
+      expect(readFileSync(file.replace(scenario.platform.dataDir, restored!))).toEqual(readFileSync(file));
+    }
+  } finally {
+    rmSync(dir, { recursive: true });
+  }
 });
 
 test('a damaged archive gives an error, and neither a shorter proof nor half a month', async () => {
@@ -233,13 +274,24 @@ test('a restored month is as it was, is not sent or counted again, and stays', a
 
 test('an erasure leaves only the block and the opt-out, and a restore brings nothing back', async () => {
   await leaveTraces();
+  const query = `SELECT ${Number(ANN) - 1} + 1 AS phone`;
+  await site.define('by-phone', [{ campaign: { query, key: 'phone', category, text: 'Your reading' } }]);
+  await site.run('by-phone');
+  await untilCampaignsEnd();
   await site.call('POST', '/v1/subscriptions', { number: ANN, account: '0042', category: 'bill' });
   const tomorrow = new Date(Date.now() + 86_400_000).toISOString();
   const waiting = await scenario.send({ category, to: ANN, reference: `r-${ANN}`, topic: 'bill', sendAt: tomorrow });
   const unsent = await draft(scenario, { category });
   await unsent.upload(csv('phone', ANN, BOB));
   await site.call('PUT', `/v1/opt-outs/${ANN}`, {});
+  await site.call('POST', '/v1/numbers/block-list', `phone\n${ANN}\n${DEAD}`);
   await site.call('PUT', `/v1/numbers/${ANN}`, { blocked: true, note: 'Annabel asked' });
+  // As a restore that was cut short leaves it, and as notes that were made while their messages were being erased.
+  await scenario.sql(`INSERT INTO message_contents (id, recipient, text) VALUES ($1, $2, 'Annabel')`, [
+    newId(),
+    `+86${ANN}`,
+  ]);
+  await scenario.sql('INSERT INTO relay_notes SELECT gen_random_uuid(), now(), 0 FROM generate_series(1, 20)');
   await untilQuiet(scenario);
   const [bobs, { byStatus }] = [await proofOf(scenario, `number=${BOB}`), await stats()];
   expect(await placesOf(scenario, ANN)).toEqual(
@@ -281,5 +333,9 @@ test('an erasure leaves only the block and the opt-out, and a restore brings not
   expect(await untilSettled(scenario, old.name)).toMatchObject({ state: 'restored' });
   expect(await placesOf(scenario, ANN)).toEqual(['numbers', 'opt_outs']);
   expect(await proofOf(scenario, `number=${BOB}`)).toEqual(bobs);
+  expect((await site.run('by-phone', 'succeeded', { rerun: true })).steps[0].report).toMatchObject({
+    fresh: 0,
+    forgotten: 1,
+  });
   expect(scenario.platform.log()).not.toContain(ANN);
 });

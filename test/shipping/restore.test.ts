@@ -63,8 +63,6 @@ beforeAll(async () => {
   await call('PUT', '/v1/pipelines/bills', { source: 'billing', steps });
   run = (await call('POST', '/v1/pipelines/bills/runs', { dataDate: '2027-01-31' })).id;
   await Promise.all([campaign.workflow(), scenario.workflow(held[0].id)]);
-  fs.mkdirSync(path.join(scenario.platform.dataDir, 'archives'), { recursive: true });
-  fs.writeFileSync(path.join(scenario.platform.dataDir, 'archives', 'month'), 'archived');
   expect(await cli('backup', backup)).toMatchObject({ code: 0, stderr: '' });
 
   await call('DELETE', '/v1/holds/all');
@@ -117,7 +115,6 @@ test('all that was unfinished is held, with an alert, while new messages go', as
   expect([submits(held), submits([silent]), submits([{ to: question.from }])]).toEqual([6, 1, 0]);
   expect(submitsTo(carrier, campaign.numbers)).toBe(3);
   expect((await call('GET', '/v1/restore')).held).toMatchObject({ messages: 8, campaigns: [campaign.id], runs: [run] });
-  expect(fs.readFileSync(path.join(newDataDir, 'archives', 'month'), 'utf8')).toBe('archived');
 });
 
 test('one that expires in the hold may have arrived, so a retry of the failed leaves it out', async () => {

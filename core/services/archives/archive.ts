@@ -23,6 +23,7 @@ import {
   readLines,
   SET_NAMES,
   setsOf,
+  type Digest,
   type SetName,
 } from '../../store/archives/sets';
 import type { Core } from '../core';
@@ -32,40 +33,60 @@ import { folderPath } from './directory';
 /** How often a month that changes meanwhile is written out. */
 const TRIES = 3;
 
+/** Unlike `Promise.all`, it leaves nothing writing to a folder that a failure is about to remove. */
+async function together<Results extends unknown[]>(work: {
+  [Place in keyof Results]: Promise<Results[Place]>;
+}): Promise<Results> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
 async function writeSet(session: Session, folder: string, month: Month, name: SetName): Promise<ArchivedSet> {
   const set = setsOf(month)[name];
   const columns = await readColumns(session, set);
   const writers = new Map<string, ShardWriter>();
-  for await (const lines of readLines(session, set, columns)) {
+  async function write(lines: string[]): Promise<void> {
     const byShard: Record<string, string[]> = {};
     for (const line of lines) (byShard[shardOf(keyOf(line))] ??= []).push(line);
-    for (const [shard, own] of Object.entries(byShard)) {
-      const writer = writers.get(shard) ?? new ShardWriter(folder, name, shard);
-      writers.set(shard, writer);
-      await writer.add(own);
-    }
+    await together(
+      Object.entries(byShard).map(([shard, own]) => {
+        const writer = writers.get(shard) ?? new ShardWriter(folder, name, shard);
+        writers.set(shard, writer);
+        return writer.add(own);
+      }),
+    );
   }
+  // The server reads each page while the one before is being written.
+  let lines: string[] = [];
+  for (const page of await set.pages(session)) {
+    [lines] = await together([readLines(session, set, columns, page), write(lines)]);
+  }
+  await write(lines);
   const files: ArchivedSet['files'] = {};
-  for (const [shard, writer] of writers) {
-    files[shard] = await writer.finish();
-    await session.confirm();
-  }
+  await together([...writers].map(async ([shard, writer]) => (files[shard] = await writer.finish())));
   return { columns, files };
 }
 
+async function digestFiles(session: Session, folder: string, { files }: ArchivedSet): Promise<Digest> {
+  const digest = { rows: 0, sum: 0n };
+  for (const file of Object.values(files)) {
+    for await (const lines of readFileLines(folder, file)) {
+      digest.rows += lines.length;
+      for (const line of lines) digest.sum += BigInt(parseInt(hash('md5', line).slice(0, 12), 16));
+    }
+    await session.confirm();
+  }
+  return digest;
+}
+
 /** Reads the folder back as a restore would, and throws unless it holds exactly the tables' rows. */
-export async function verify(session: Session, folder: string, month: Month): Promise<void> {
+async function verify(session: Session, folder: string, month: Month): Promise<void> {
   const { sets } = await readManifest(folder);
   for (const name of SET_NAMES) {
-    const written = { rows: 0, sum: 0n };
-    for (const file of Object.values(sets[name].files)) {
-      for await (const lines of readFileLines(folder, file)) {
-        written.rows += lines.length;
-        for (const line of lines) written.sum += BigInt(parseInt(hash('md5', line).slice(0, 12), 16));
-      }
-      await session.confirm();
-    }
-    const { rows, sum } = await digestTable(session, setsOf(month)[name], sets[name].columns);
+    const [written, { rows, sum }] = await together([
+      digestFiles(session, folder, sets[name]),
+      digestTable(session, setsOf(month)[name], sets[name].columns),
+    ]);
     if (rows !== written.rows || sum !== written.sum) {
       throw new Error(`The ${written.rows} rows of ${name} that were read back are not the table's ${rows}`);
     }

@@ -1,5 +1,5 @@
 import type { Month } from '../../domain/retention';
-import { readFileLines, readManifest } from '../../store/archives/files';
+import { filesOf, readFileLines, readManifest } from '../../store/archives/files';
 import { readReferences } from '../../store/archives/months';
 import { readOpenErasures, setState } from '../../store/archives/records';
 import type { Session } from '../../store/archives/session';
@@ -19,7 +19,7 @@ export async function restoreMonth(core: Core, session: Session, month: Month, n
   const folder = folderPath(core, name);
   const manifest = await readManifest(folder);
   // All of it is checked first, so that a damaged archive restores nothing.
-  for (const file of Object.values(manifest.sets).flatMap(({ files }) => Object.values(files))) {
+  for (const file of filesOf(manifest)) {
     const reading = readFileLines(folder, file);
     while (!(await reading.next()).done);
     await session.confirm();

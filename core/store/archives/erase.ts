@@ -7,7 +7,7 @@ import { referenceKey, releaseKeys } from '../message-keys';
 import { readWholeMessages } from '../messages';
 import { PARTITIONED_TABLES } from '../partitions';
 import { removeNotes } from '../relay-notes';
-import { sweep } from './pages';
+import { blockPages, sweep } from './pages';
 
 /** Of messages that have ended and are locked. The statistics keep what they have counted. */
 export async function deleteMessages(tx: Transaction, ids: string[]): Promise<void> {
@@ -21,6 +21,8 @@ export async function deleteMessages(tx: Transaction, ids: string[]): Promise<vo
 
 /** A block and an opt-out stay, as the bare number: without them the customer would be texted against their wish. */
 const BY_NUMBER = [
+  // A month's restore that was cut short has put back texts without their messages.
+  'DELETE FROM message_contents AS t WHERE recipient = $1 AND (SELECT id FROM messages WHERE id = t.id) IS NULL',
   `WITH gone AS (DELETE FROM inbound_messages WHERE sender = $1 RETURNING id)
   DELETE FROM inbound_notes WHERE id IN (SELECT id FROM gone)`,
   'DELETE FROM inbound_parts WHERE sender = $1',
@@ -76,7 +78,14 @@ async function eraseFromCampaigns(db: Queryable, number: string, pattern: string
     ) WHERE recipients::text ~ $1`,
     [pattern],
   );
-  await sweep(db, 'feed_rows', 'DELETE FROM feed_rows AS t WHERE (key ~ $1 OR cells ~ $1)', [pattern]);
+  // A rerun must not take a key that has been erased for a new one.
+  for (const page of await blockPages(db, 'feed_rows')) {
+    await db.query(
+      `WITH gone AS (DELETE FROM feed_rows AS t WHERE (key ~ $1 OR cells ~ $1) AND ${page} RETURNING feed)
+      UPDATE feeds SET purged = true WHERE id IN (SELECT feed FROM gone)`,
+      [pattern],
+    );
+  }
 }
 
 /** Positions have no gaps, so an event stays, with nothing in it. Rows only move from the first table to the second. */

@@ -37,6 +37,9 @@ export const shardOf = (key: string): string => hash('md5', key).slice(0, 2);
 
 export const keyOf = (line: string): string => JSON.parse(/^\[("(?:[^"\\]|\\.)*")/.exec(line)?.[1] ?? '') as string;
 
+export const filesOf = ({ sets }: Manifest): ArchiveFile[] =>
+  Object.values(sets).flatMap(({ files }) => Object.values(files));
+
 export const sumOf = (sets: ArchivedSet[], amount: 'rows' | 'bytes'): number =>
   sets.flatMap(({ files }) => Object.values(files)).reduce((sum, file) => sum + file[amount], 0);
 
@@ -119,6 +122,18 @@ export async function findLines(folder: string, { files }: ArchivedSet, key: str
 export const readManifest = async (folder: string): Promise<Manifest> =>
   JSON.parse(await fs.readFile(path.join(folder, MANIFEST), 'utf8')) as Manifest;
 
+/** Whether a folder has its manifest, and every file of that at its full size. It reads none of them. */
+export async function isWhole(folder: string): Promise<boolean> {
+  try {
+    for (const { name, bytes } of filesOf(await readManifest(folder))) {
+      if ((await fs.stat(path.join(folder, name))).size !== bytes) return false;
+    }
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Replaces the manifest in one step, which is what makes new files count. */
 export async function writeManifest(folder: string, manifest: Manifest): Promise<void> {
   const draft = path.join(folder, `${MANIFEST}.new`);
@@ -129,8 +144,8 @@ export async function writeManifest(folder: string, manifest: Manifest): Promise
 }
 
 /** Deletes the data files that the manifest does not name. */
-export async function removeStrayFiles(folder: string, { sets }: Manifest): Promise<void> {
-  const named = new Set(Object.values(sets).flatMap(({ files }) => Object.values(files).map(({ name }) => name)));
+export async function removeStrayFiles(folder: string, manifest: Manifest): Promise<void> {
+  const named = new Set(filesOf(manifest).map(({ name }) => name));
   for (const name of await fs.readdir(folder)) {
     if (name.endsWith('.jsonl.gz') && !named.has(name)) await fs.rm(path.join(folder, name));
   }

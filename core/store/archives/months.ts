@@ -13,6 +13,8 @@ import type { Session } from './session';
 const LOCKING = { waitMs: 100, restMs: 900, tries: 600 };
 const LOCK_NOT_AVAILABLE = '55P03';
 
+const BACKING_UP = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump'`;
+
 /** The statements go as one transaction in one write, so no lock is held while this process thinks. */
 async function briefly(session: Session, statements: string[]): Promise<void> {
   for (let tries = 1; ; tries++) {
@@ -21,9 +23,10 @@ async function briefly(session: Session, statements: string[]): Promise<void> {
       return;
     } catch (error) {
       if (!(error instanceof DatabaseError) || error.code !== LOCK_NOT_AVAILABLE) throw error;
-      if (tries === LOCKING.tries)
-        throw new Error('A long transaction, such as a back-up, held its tables', { cause: error });
-      await sleep(LOCKING.restMs);
+      if (tries === LOCKING.tries) throw new Error('A long transaction held its tables', { cause: error });
+      // A nightly dump holds them for as long as it takes, and giving up would put the month off until the next run.
+      do await sleep(LOCKING.restMs);
+      while ((await session.query(BACKING_UP)).length > 0);
     }
   }
 }
@@ -103,7 +106,12 @@ export async function deleteLeftovers(db: Queryable, month: Month, failuresBefor
   await sweep(db, 'number_failures', `DELETE FROM number_failures AS t WHERE last_at < ${fromMs('$1')}`, [
     failuresBefore,
   ]);
-  await sweep(db, 'feed_rows', 'DELETE FROM feed_rows AS t WHERE feed IN (SELECT id FROM feeds WHERE purged)', []);
+  await sweep(
+    db,
+    'feed_rows',
+    `DELETE FROM feed_rows AS t WHERE feed IN (SELECT id FROM feeds WHERE purged AND created_at < ${fromMs('$1')})`,
+    [month.end],
+  );
 }
 
 /** The references of a page of restored messages. */

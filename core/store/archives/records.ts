@@ -28,6 +28,10 @@ export function readArchives(db: Queryable): Promise<ArchiveRecord[]> {
   );
 }
 
+/** Those that hold a month, within the archive directory. */
+export const readFolders = async (db: Queryable): Promise<string[]> =>
+  (await readArchives(db)).flatMap(({ folder }) => folder ?? []);
+
 /** False if something is being done to the month, or it is in none of those states. */
 export async function want(
   tx: Transaction,

@@ -19,7 +19,7 @@ export class Session implements Queryable {
 
   /** Undefined while another has it. `beat` is called before each statement, and stops the work by throwing. */
   static async take(url: string, name: string, beat: () => void): Promise<Session | undefined> {
-    const client = new Client(connectionOf(url, name));
+    const client = new Client({ ...connectionOf(url, name), pipeline: true });
     // A lost connection also fails its statements.
     client.on('error', () => undefined);
     let taken = false;

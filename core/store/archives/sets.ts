@@ -94,10 +94,8 @@ const linesSql = (set: RowSet, columns: string[], page: string): string =>
   `SELECT array_to_json(ARRAY[${set.key}::text COLLATE "default", ${columns.map((name) => `t."${name}"::text`).join()}])::text AS line
   FROM ${set.from} AS t WHERE ${page}`;
 
-export async function* readLines(db: Queryable, set: RowSet, columns: string[]): AsyncGenerator<string[]> {
-  for (const page of await set.pages(db)) {
-    yield (await db.query<{ line: string }>(linesSql(set, columns, page))).map(({ line }) => line);
-  }
+export async function readLines(db: Queryable, set: RowSet, columns: string[], page: string): Promise<string[]> {
+  return (await db.query<{ line: string }>(linesSql(set, columns, page))).map(({ line }) => line);
 }
 
 /** Of some lines in any order: how many, and the sum of the first 48 bits of each one's MD5. */

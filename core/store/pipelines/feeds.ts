@@ -94,10 +94,12 @@ export async function hasPurgedFeed(db: Queryable, scope: string): Promise<boole
   return (await db.query('SELECT FROM feeds WHERE scope = $1 AND purged LIMIT 1', [scope])).length > 0;
 }
 
+/** A feed that has lost a row to an erasure counts as purged, and still has the others. */
 export async function purgeFeeds(db: Queryable, keepDays: number): Promise<void> {
   await db.query(
     `WITH old AS (
-      UPDATE feeds SET purged = true WHERE NOT purged AND created_at < now() - make_interval(days => $1) RETURNING id
+      UPDATE feeds SET purged = true WHERE created_at < now() - make_interval(days => $1)
+        AND (NOT purged OR (SELECT true FROM feed_rows WHERE feed = feeds.id ORDER BY key LIMIT 1)) RETURNING id
     )
     DELETE FROM feed_rows WHERE feed = ANY (ARRAY(SELECT id FROM old))`,
     [keepDays],
