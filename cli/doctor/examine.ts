@@ -50,10 +50,11 @@ export async function examine(installation: Installation): Promise<Finding[]> {
   } catch (error) {
     return [...local, failure('settings', (error as Error).message, 'Correct it, and check again.')];
   }
+  // First and alone: on a busy machine, setting up Temporal's client outlasts the wait for a connection.
+  const database = await reachDatabase(installation);
   const remote = await Promise.all([
-    reachDatabase(installation),
     settings.temporal.address === UNKNOWN ? [stopped('temporal', installation)] : checkTemporal(settings.temporal),
     checkApi(installation),
   ]);
-  return [...local, ...checkCertificates(settings, installation), ...remote.flat()];
+  return [...local, ...checkCertificates(settings, installation), ...database, ...remote.flat()];
 }
