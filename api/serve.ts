@@ -50,7 +50,7 @@ export async function perform(
     route.query &&
     checked(route.query, isViewer ? openCursor(core.vault, given.query as object) : given.query, 'query');
   let body = route.body && checked(route.body, await given.readBody());
-  // Its client may have been removed while the body came, and a name that is no client's may use any category.
+  // Its client may have been removed while the body came.
   if (caller && scope && !core.rules.settings.clients.has(caller.name)) throw unknownKey();
   if (caller && scope === 'query') query = ownFilter(caller, query);
   if (caller && scope === 'body') body = ownFilter(caller, body);

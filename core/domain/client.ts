@@ -33,9 +33,10 @@ const RESERVED = ['admin', 'system', 'temporal'];
 export const isReserved = (name: string): boolean => RESERVED.includes(foldName(name));
 export const RESERVED_ERROR = `must not be one of: ${RESERVED.join(', ')}`;
 
-/** Whoever is not a client, such as an administrator, may use any category. */
-export function refuseCategory(rules: Rules, sender: string, category: string): Refusal | undefined {
-  if (rules.settings.clients.get(sender)?.categories.includes(category) ?? true) return undefined;
+/** Whoever never was a client, such as an administrator, may use any category. A removed client may use none. */
+export function refuseCategory({ settings }: Rules, sender: string, category: string): Refusal | undefined {
+  if (settings.clients.get(sender)?.categories.includes(category) ?? !settings.clientNames?.has(sender))
+    return undefined;
   return Refusal.of('category', 'is not one that this client may use; GET /v1/me lists them', 'category_not_allowed');
 }
 

@@ -16,6 +16,8 @@ export interface SettingsAndMore extends AllSettings {
   /** Paused campaigns, and canceled ones whose messages are not all marked yet. */
   stoppedCampaigns?: Map<string, 'paused' | 'canceled'>;
   restore?: Restore;
+  /** Of every client that there is or has been. */
+  clientNames?: Set<string>;
 }
 
 /** The operator's settings at one moment, ready to answer questions. */

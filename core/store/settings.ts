@@ -42,6 +42,7 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
     templates: StoredTemplate[] | null;
     stopped: Record<string, 'paused' | 'canceled'> | null;
     restore: Restore | null;
+    clientNames: string[] | null;
     accounts: Record<string, number> | null;
     clients: Record<string, string> | null;
     clientKeys: Record<string, string> | null;
@@ -51,6 +52,7 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
       (SELECT json_agg(templates) FROM templates) AS templates,
       (SELECT json_object_agg(id, status) FROM campaigns WHERE ended_at IS NULL AND status IN ('paused', 'canceled')) AS stopped,
       (${LATEST_RESTORE}) AS restore,
+      (SELECT json_agg(name) FROM actors WHERE kind = 'client') AS "clientNames",
       (SELECT json_object_agg(name, account) FROM channel_states) AS accounts,
       (SELECT json_object_agg(hash, client) FROM api_keys) AS clients,
       (SELECT json_object_agg(hash, client) FROM client_keys) AS "clientKeys"
@@ -70,6 +72,7 @@ export async function loadSettings(db: Queryable): Promise<StoredSettings> {
       templates: all?.templates ?? [],
       stoppedCampaigns: new Map(Object.entries(all?.stopped ?? {})),
       restore: all?.restore ?? undefined,
+      clientNames: new Set(all?.clientNames),
     },
     secrets,
     accounts: new Map(Object.entries(all?.accounts ?? {})),

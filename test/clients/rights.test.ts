@@ -1,7 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { CLIENT_ROUTES } from '../../api/access';
 import { routes } from '../../api/routes';
 import { reserveFreePort } from '../../cli/processes/ports';
+import { Intake } from '../../core/services/accept';
+import { createCampaign } from '../../core/services/campaigns/drafts';
+import { openCore } from '../messages/own-core';
 import { startScenario, type Scenario } from '../support/scenario';
 import { until } from '../support/until';
 import { addClient, noonZone, type TestClient } from './helpers';
@@ -116,6 +121,29 @@ test('a client keeps to its categories, in messages and in campaigns', async () 
   await client.call('POST', `/v1/campaigns/${id}/cancel`);
   expect(await ask('POST', `/v1/campaigns/${id}/follow-up`, { to: 'rest' })).toMatchObject(refused);
   expect(await client.call('GET', '/v1/me')).toEqual({ name: client.name, admin: false, categories: [outages] });
+});
+
+test('a client that is removed in the middle of its request can use no category', async () => {
+  const client = await addClient(s.platform, { categories: [bills] });
+  const message = bill({ category: outages });
+  const headers = { authorization: `Bearer ${client.key}`, expect: '100-continue' };
+  const slow = request(`${s.platform.url}/v1/messages`, { method: 'POST', headers, agent: false });
+  await once(slow, 'continue');
+  await s.platform.call('DELETE', `/v1/clients/${client.name}`);
+  const [reply] = await once(slow.end(JSON.stringify(message)), 'response');
+  expect(reply.resume().statusCode).toBe(401);
+
+  // A process can also learn of the removal after it has let the request in.
+  const core = await openCore(s.platform);
+  try {
+    const refused = { code: 'category_not_allowed' };
+    expect(await new Intake(core).accept(client.name, [message, bill()])).toMatchObject([refused, refused]);
+    const campaign = { name: 'May', category: outages, text: 'Hi' };
+    await expect(createCampaign(core, client.name, campaign)).rejects.toMatchObject(refused);
+  } finally {
+    await core.close();
+  }
+  expect(await s.sql('SELECT 1 FROM messages WHERE client = $1', [client.name])).toEqual([]);
 });
 
 test('keys overlap, are kept only as hashes, and end with their revocation or their client', async () => {
