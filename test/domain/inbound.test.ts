@@ -56,6 +56,7 @@ describe('keywords', () => {
         '取消订阅',
       ],
       ...['不要再发了，退订', '别发了退订', '退订！为什么老给我发短信？', '拒收请回复R', 'Please stop', 'unsubscribe'],
+      ...['TD 以后不要再发了', '退订以后别给我发', '以后别发了退订', 'TD，电费如何查询', '怎么退订？TD'],
     ].map((text) => [text, '_stop']),
     ...[
       ...[
@@ -78,6 +79,7 @@ describe('keywords', () => {
         '可以退订吗',
         'TD是什么意思',
       ],
+      ...['退订，请问该如何办理？', '如何退订', '退订以后不要紧吧'],
       ...['How do I stop?', 'Please stop cutting our power', 'Flat 3, R, no power', '请回复'],
     ].map((text) => [text, undefined]),
     ...['hf', '恢复', 'START'].map((text) => [text, '_start']),
