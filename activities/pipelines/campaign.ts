@@ -4,6 +4,7 @@ import type { CampaignStep } from '../../core/domain/pipelines/definition';
 import type { JobInput } from '../../core/domain/pipelines/job';
 import type { FeedReport } from '../../core/domain/pipelines/run';
 import { figure, SHEET_LIMITS } from '../../core/domain/sheets/limits';
+import { paramOf } from '../../core/domain/template';
 import { findCampaign } from '../../core/services/campaigns/record';
 import { startCampaign } from '../../core/services/campaigns/steer';
 import { FEEDER, loadFeed, type Table } from '../../core/services/pipelines/feed';
@@ -37,7 +38,7 @@ async function openHttpTable(work: StepWork, url: string, input: JobInput): Prom
   async function* pages(): AsyncGenerator<string[][]> {
     for (let rows: typeof first | undefined = first; rows; rows = (await rest.next()).value) {
       while (rows.length > 0)
-        yield rows.splice(0, 2000).map((row) => columns.map((column) => String(row[column] ?? '')));
+        yield rows.splice(0, 2000).map((row) => columns.map((column) => paramOf(row, column) ?? ''));
     }
   }
   return { columns, pages: pages() };

@@ -74,9 +74,12 @@ export const paramsSchema = z.record(
 );
 export type Params = z.output<typeof paramsSchema>;
 
-export function paramOf(params: Params | null | undefined, name: string): string | undefined {
+/** A value from JSON as text. A fraction keeps 15 digits, as in a spreadsheet, so that nobody owes 0.30000000000000004. */
+export function paramOf(
+  params: Record<string, Params[string] | boolean> | null | undefined,
+  name: string,
+): string | undefined {
   const value = params && Object.hasOwn(params, name) ? params[name] : undefined;
-  // To 15 digits, as a spreadsheet does, so that no customer owes 0.30000000000000004.
   return (typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(15)) : value)?.toString();
 }
 

@@ -116,11 +116,13 @@ test.concurrent('a key that two rows share fails the step, with nothing sent', a
 });
 
 test.concurrent('rows can come over HTTP, a page at a time', async () => {
-  const row = (account: string) => ({ account, phone: site.scenario.number(), yuan: '5.00', due: DATE });
+  const row = (account: string) => ({ account, phone: site.scenario.number(), yuan: 0.1 + 0.2, due: DATE });
   const { url } = await startJobServer((_, { cursor }) =>
     cursor ? { code: 0, rows: [row('b')] } : { code: 0, rows: [row('a')], cursor: 'a' },
   );
   const category = await define('oracle', 0, { query: undefined, http: url });
   await site.run('oracle');
   await delivered(2, category);
+  const text = `Pay 0.3 by ${DATE}`;
+  expect((await site.call('GET', `/v1/messages?category=${category}`)).items).toMatchObject([{ text }, { text }]);
 });
