@@ -2,18 +2,11 @@ import { z } from 'zod';
 import { CAMPAIGN_STATUSES, newCampaignSchema, scheduleSchema, type CountedCampaign } from '../../core/domain/campaign';
 import { nameSchema } from '../../core/domain/names';
 import { Refusal } from '../../core/domain/refusal';
-import {
-  approveDraft,
-  createCampaign,
-  deleteDraft,
-  editDraft,
-  followUp,
-  followUpSchema,
-  sendTest,
-  testSchema,
-} from '../../core/services/campaigns/drafts';
+import { approveDraft, createCampaign, deleteDraft, editDraft } from '../../core/services/campaigns/drafts';
+import { followUp, followUpSchema } from '../../core/services/campaigns/follow-up';
 import { findCampaign } from '../../core/services/campaigns/record';
 import { scheduleCampaign, startCampaign, steerCampaign } from '../../core/services/campaigns/steer';
+import { sendTest, testSchema } from '../../core/services/campaigns/test-send';
 import type { Core } from '../../core/services/core';
 import { routesOf } from '../../core/services/dispatch';
 import { readCampaigns } from '../../core/store/campaigns';

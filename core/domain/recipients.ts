@@ -1,6 +1,6 @@
 // Turns the rows of a list into personal texts, and keeps the count.
 import type { Campaign } from './campaign';
-import { isFinal, mayHaveArrived, type Message } from './message';
+import type { Message } from './message';
 import { previewer, type Preview } from './preview';
 import { Refusal } from './refusal';
 import type { Rules } from './rules';
@@ -170,28 +170,5 @@ export function expectedSeconds({ ratePerSecond }: Campaign, list: ListSummary, 
   return rate > 0 ? Math.ceil(Math.max(list.parts / rate, list.accepted / (ratePerSecond ?? Infinity))) : undefined;
 }
 
-export const REACHES = ['delivered', 'uncertain', 'failed', 'unsent'] as const;
-export type Reach = (typeof REACHES)[number];
-
 /** A stored row, with the message that stands for it once it is released. That is null again if it has been removed. */
 export type ReleasedRecipient = Recipient & { messageId: string | null; message: Message | null };
-
-type Ended = Pick<Campaign, 'id' | 'status'>;
-
-/**
- * Whether a row's message has yet to end. It can be an earlier one that the row repeated, or one that an operator has
- * retried. Those of a canceled campaign are stopped even before they are marked.
- */
-export const isOnItsWay = (message: Message, { id, status }: Ended): boolean =>
-  !isFinal(message) && !(status === 'canceled' && message.campaign === id);
-
-/** How far a row of a campaign that has ended got. Undefined if it was left out, by the upload or by an operator. */
-export function reachOf({ state, messageId, message }: ReleasedRecipient, campaign: Ended): Reach | undefined {
-  if (state !== 'accepted') return undefined;
-  if (!message) return messageId ? 'uncertain' : 'unsent';
-  const { status, reason, progress } = message;
-  if (status === 'delivered') return 'delivered';
-  if (progress.attempts.some(mayHaveArrived) || isOnItsWay(message, campaign)) return 'uncertain';
-  if (status === 'canceled' && reason !== 'campaign_canceled') return undefined;
-  return status === 'failed' || progress.attempts.length > 0 ? 'failed' : 'unsent';
-}

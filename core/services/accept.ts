@@ -1,29 +1,17 @@
-import { hash } from 'node:crypto';
 import { refuseCategory } from '../domain/client';
 import { DAY_MS } from '../domain/duration';
-import { cancel, isFinal, mayHaveArrived, type Message } from '../domain/message';
-import { firstIdAt } from '../domain/message-id';
-import { asksFor, contentOf, draftMessage, MAX_DAYS_AHEAD, textOf, type NewMessage } from '../domain/new-message';
+import { cancel, type Message } from '../domain/message';
+import { contentOf, draftMessage, textOf, type NewMessage } from '../domain/new-message';
 import { Refusal } from '../domain/refusal';
 import type { Rules } from '../domain/rules';
 import { refuseWording } from '../domain/template';
 import { GroupCommit } from '../runtime/group-commit';
 import type { MessageChanges } from '../store/message-changes';
-import {
-  digestKey,
-  findHolders,
-  lockTopics,
-  moveKeys,
-  moveTopics,
-  referenceKey,
-  releaseKeys,
-  takeKeys,
-  type MessageKey,
-} from '../store/message-keys';
-import { readMessagesSaying, readWholeMessages, type WholeMessage } from '../store/messages';
+import { lockTopics, moveTopics } from '../store/message-keys';
 import { readNumberFacts } from '../store/numbers';
 import { saveAllowances, takeAllowances } from './allowances';
 import type { Core } from './core';
+import { answerRefusedRepeats, answerRepeat, keyOf, Repeats, slotOf, takeKeysOf, type Keyed } from './repeats';
 
 /** The message that stands for a request, new or not, or why there is none. */
 export type Acceptance = Pick<Message, 'id' | 'status' | 'campaign'> | Refusal;
@@ -46,17 +34,12 @@ interface Request {
   answer?: Acceptance;
 }
 
-interface Draft extends WholeMessage {
+interface Draft extends Keyed {
   request: Request;
-  key: MessageKey | undefined;
-  topic: string | undefined;
 }
 
 /** How long a handset failure puts a number's messages last. */
 const RECENT_FAILURE_MS = 30 * DAY_MS;
-
-/** No name holds a slash. */
-const slotOf = ({ client, key }: Pick<MessageKey, 'client' | 'key'>): string => `${client}/${key}`;
 
 /** Stores messages, in group commits. */
 export class Intake {
@@ -98,90 +81,10 @@ function lacksSettings(client: string, { category, template: reference }: NewMes
   return template instanceof Refusal || refuseWording(template, known.requireTemplate) !== undefined;
 }
 
-function keyOf({ message, content }: WholeMessage, repeatWindowMs: number | undefined): MessageKey | undefined {
-  const { id, client, category, progress } = message;
-  if (content.reference) return { key: referenceKey(content.reference), client, id, keepUntil: null };
-  if (!repeatWindowMs) return undefined;
-  const digest = hash('sha256', [category, content.to, content.account, content.text].join('\0'), 'base64url');
-  return { key: digestKey(digest.slice(0, 22)), client, id, keepUntil: progress.firstDueAt + repeatWindowMs };
-}
-
-function answerRepeat(input: NewMessage, first: WholeMessage, rules: Rules): Acceptance {
-  if (input.to === first.content.to && asksFor(input, first.content.text, rules)) return first.message;
-  const differing = input.to === first.content.to ? 'text' : 'recipient';
-  return Refusal.of(
-    'reference',
-    `belongs to message ${first.message.id}, which has another ${differing}`,
-    'reference_conflict',
-  );
-}
-
-/** A repeat is answered as one even if it would be refused as new, such as after its expiry. */
-async function answerRefusedRepeats({ tx, rules }: MessageChanges, refused: Request[]): Promise<void> {
-  const keyIn = ({ client, input }: Request): Pick<MessageKey, 'client' | 'key'> => ({
-    client,
-    key: referenceKey(input.reference ?? ''),
-  });
-  const held = await findHolders(tx, refused.filter(({ input }) => input.reference).map(keyIn));
-  const holders = await readHolders(tx, held);
-  for (const request of refused) {
-    const first = holders.get(slotOf(keyIn(request)));
-    if (first) request.answer = answerRepeat(request.input, first, rules);
-  }
-}
-
-/** The messages that hold some keys, by slot. */
-async function readHolders(
-  tx: MessageChanges['tx'],
-  held: Omit<MessageKey, 'keepUntil'>[],
-): Promise<Map<string, WholeMessage | undefined>> {
-  const wholes = await readWholeMessages(
-    tx,
-    held.map(({ id }) => id),
-  );
-  const byId = new Map(wholes.map((whole) => [whole.message.id, whole]));
-  return new Map(held.map((key) => [slotOf(key), byId.get(key.id)]));
-}
-
-/** Whether a draft without a reference only says again what the customer was just told, or is about to be. */
-function saysAgain(
-  draft: Draft,
-  { message: first }: WholeMessage,
-  newestOnTopic: Map<string, string>,
-  rules: Rules,
-): boolean {
-  const { firstDueAt } = draft.message.progress;
-  const windowMs = (draft.key?.keepUntil ?? 0) - firstDueAt;
-  if (Math.abs(firstDueAt - first.progress.firstDueAt) >= windowMs) return false;
-  const hasEnded = isFinal(first) || rules.settings.stoppedCampaigns?.get(first.campaign ?? '') === 'canceled';
-  const neverArrives = hasEnded && first.status !== 'delivered' && !first.progress.attempts.some(mayHaveArrived);
-  // "Off", "restored" and "off" again are three messages.
-  return !neverArrives && (!draft.topic || newestOnTopic.get(draft.topic) === first.id);
-}
-
-/**
- * A digest is held by the latest message that said it, which may be for another day than an earlier one. Gives the
- * others, by slot, for the drafts that are no repeat of the holder.
- */
-async function readEarlierHolders({ tx, now }: MessageChanges, drafts: Draft[]): Promise<Map<string, WholeMessage[]>> {
-  const wholes = await readMessagesSaying(
-    tx,
-    drafts.map(({ content }) => content),
-    firstIdAt(now - 2 * MAX_DAYS_AHEAD * DAY_MS),
-  );
-  const bySlot = new Map<string, WholeMessage[]>();
-  for (const whole of wholes) {
-    const slot = slotOf(keyOf(whole, 1) as MessageKey);
-    bySlot.set(slot, [...(bySlot.get(slot) ?? []), whole]);
-  }
-  return bySlot;
-}
-
 async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<void> {
   const { tx, rules, now } = changes;
   const drafts: Draft[] = [];
   const refused: Request[] = [];
-  const wanted = new Map<string, MessageKey>();
   for (const request of requests) {
     const { input, origin } = request;
     const text = origin
@@ -202,16 +105,16 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
       message,
       content,
       key,
+      slot: key ? slotOf(key) : '',
       topic: content.topic ? `${request.client}/${content.to}/${content.topic}` : undefined,
     });
-    if (key && !wanted.has(slotOf(key))) wanted.set(slotOf(key), key);
   }
 
   // A campaign has spent its quota when it started.
   const payers = drafts.filter(({ message }) => !message.campaign).map(({ message }) => message.client);
   const [allowances, held, newestOnTopic, numbers] = await Promise.all([
     takeAllowances(tx, rules, payers),
-    takeKeys(tx, [...wanted.values()]),
+    takeKeysOf(tx, drafts),
     lockTopics(
       tx,
       drafts.flatMap(({ topic }) => topic ?? []),
@@ -222,24 +125,13 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
     ),
     answerRefusedRepeats(changes, refused),
   ]);
-  const [holders] = await Promise.all([readHolders(tx, held), changes.lock(newestOnTopic.values())]);
-  const earlier = await readEarlierHolders(
-    changes,
-    drafts.filter((draft) => {
-      const holder = draft.key && !draft.content.reference && holders.get(slotOf(draft.key));
-      return holder && !saysAgain(draft, holder, newestOnTopic, rules);
-    }),
-  );
-  const added = new Map<string, Message>();
+  const repeats = new Repeats(changes, newestOnTopic);
+  await Promise.all([repeats.read(drafts, held), changes.lock(newestOnTopic.values())]);
 
-  const moved = new Map<string, MessageKey>();
-  const unused: MessageKey[] = [];
+  const added = new Map<string, Message>();
   for (const draft of drafts) {
-    const { request, message, content, key, topic } = draft;
-    const slot = key ? slotOf(key) : '';
-    const holder = holders.get(slot);
-    const isRepeated = (other: WholeMessage): boolean => saysAgain(draft, other, newestOnTopic, rules);
-    const first = holder && (content.reference || isRepeated(holder) ? holder : earlier.get(slot)?.find(isRepeated));
+    const { request, message, content, topic } = draft;
+    const first = repeats.firstOf(draft);
     if (first) {
       request.answer = answerRepeat(request.input, first, rules);
       continue;
@@ -247,15 +139,10 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
     const overLimit = !message.campaign && allowances.get(request.client)?.spendMessage(request.batch);
     if (overLimit) {
       request.answer = overLimit;
-      if (key) unused.push(key);
+      repeats.drop(draft);
       continue;
     }
-    if (key && holders.has(slot)) {
-      const keepUntil = key.keepUntil && Math.max(key.keepUntil, moved.get(slot)?.keepUntil ?? 0);
-      moved.set(slot, { ...key, keepUntil });
-    }
-    if (holder) earlier.set(slot, [...(earlier.get(slot) ?? []), holder]);
-    if (key) holders.set(slot, draft);
+    repeats.keep(draft);
     if (topic) {
       const olderId = newestOnTopic.get(topic) ?? '';
       const older = changes.get(olderId) ?? added.get(olderId);
@@ -270,7 +157,6 @@ async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<
     request.answer = message;
   }
   saveAllowances(tx, allowances);
-  releaseKeys(tx, unused);
-  moveKeys(tx, [...moved.values()]);
+  repeats.save();
   moveTopics(tx, newestOnTopic);
 }

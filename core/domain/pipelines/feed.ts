@@ -1,7 +1,8 @@
 // What a rerun does with each row of a campaign step.
 import type { Campaign } from '../campaign';
 import { mayHaveArrived, type Message } from '../message';
-import { isOnItsWay, type Recipient } from '../recipients';
+import { isOnItsWay } from '../reach';
+import type { Recipient } from '../recipients';
 import type { Run } from './run';
 
 /** With the longest names, a reference stays within its 255 characters. */

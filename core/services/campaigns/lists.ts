@@ -3,11 +3,9 @@ import type { Readable } from 'node:stream';
 import type { Campaign } from '../../domain/campaign';
 import {
   ListChecker,
-  reachOf,
   type ListRow,
   type ListSource,
   type ListSummary,
-  type Reach,
   type Recipient,
   type ReleasedRecipient,
 } from '../../domain/recipients';
@@ -150,18 +148,6 @@ export async function wholeOf(list: StoredList, draft: Campaign): Promise<ListSo
         fault: given.to ? undefined : (given.reason ?? ''),
         canceled: given.state !== 'accepted' && canceled.has(customerOf(given)),
       }));
-    }
-  }
-  return { ...list.summary, pages: pages() };
-}
-
-/** The rows of a campaign that got so far. One that repeats another shared its message, and so its outcome. */
-export function reachedOf(list: StoredList, campaign: Campaign, reaches: (Reach | undefined)[]): ListSource {
-  async function* pages(): AsyncGenerator<ListRow[]> {
-    const wanted = new Uint8Array(list.summary.lastRow + 1);
-    for await (const page of list.rows('accepted', 'repeated')) {
-      for (const one of page) if (reaches.includes(reachOf(one, campaign))) wanted[one.row] = 1;
-      yield page.filter(({ row, repeats }) => wanted[repeats ?? row]).map(({ row, cells }) => ({ row, cells }));
     }
   }
   return { ...list.summary, pages: pages() };

@@ -1,4 +1,3 @@
-// As with numbers, a file is read to its end before anything is stored, and importing it again adds only what is new.
 import type { Readable } from 'node:stream';
 import { accountSchema } from '../../domain/inbound/settings';
 import { Refusal } from '../../domain/refusal';
@@ -7,7 +6,7 @@ import { listed } from '../../domain/sheets/limits';
 import { audit } from '../../store/audit';
 import { subscribe, type Subscription } from '../../store/subscriptions';
 import type { Core } from '../core';
-import { inPages, Rejections, rowsOf, type Imported } from '../import-numbers';
+import { inPages, Rejections, rowsOf, type Imported } from '../imports';
 
 export interface ImportOptions {
   category: string;
