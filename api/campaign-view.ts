@@ -49,7 +49,6 @@ export type CampaignView = z.output<typeof campaignSchema>;
 export function campaignView(campaign: CountedCampaign, rules: Rules, routes: Route[]): CampaignView {
   const { id, name, category, text, skipped, revision } = campaign;
   const { wait, ...progress } = progressOf(campaign, nextStep(campaign, rules, routes, Date.now()));
-  const format = (at: number | null | undefined): string | undefined => (at ? rules.zone.format(at) : undefined);
   return {
     id,
     name,
@@ -57,19 +56,19 @@ export function campaignView(campaign: CountedCampaign, rules: Rules, routes: Ro
     text,
     template: campaign.template ?? undefined,
     follows: campaign.follows ?? undefined,
-    sendAt: format(campaign.sendAt),
+    sendAt: rules.zone.formatIfSet(campaign.sendAt),
     ratePerSecond: campaign.ratePerSecond ?? undefined,
     ...progress,
     skipped,
     waitingFor: awaitsApproval(campaign, rules) ? 'approval' : wait?.for,
-    nextAt: wait?.for === 'send_time' || wait?.for === 'hours' ? format(wait.until) : undefined,
+    nextAt: wait?.for === 'send_time' || wait?.for === 'hours' ? rules.zone.formatIfSet(wait.until) : undefined,
     revision,
     createdBy: campaign.client,
     approvedBy: campaign.approvedBy ?? undefined,
     createdAt: rules.zone.format(timeOfId(id)),
-    testedAt: format(campaign.testedAt),
-    startedAt: format(campaign.startedAt),
-    endedAt: format(campaign.endedAt),
+    testedAt: rules.zone.formatIfSet(campaign.testedAt),
+    startedAt: rules.zone.formatIfSet(campaign.startedAt),
+    endedAt: rules.zone.formatIfSet(campaign.endedAt),
     workflowId: campaignWorkflowId(id),
   };
 }

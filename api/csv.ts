@@ -5,6 +5,8 @@ import { maskText } from '../core/domain/masking';
 import { maskedResponses } from './masking';
 
 export const CSV = 'text/csv';
+/** The media types of an upload. */
+export const SHEETS = [CSV, 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'];
 
 /** Text that a spreadsheet would take for a number, and then strip of its zeros or round. */
 const MANGLED = /^\s*(0\d+|\d{12,}|[\d.]+e[+-]?\d+)\s*$/i;

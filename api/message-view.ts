@@ -118,7 +118,6 @@ export function messageView({ message, content }: WholeMessage, rules: Rules, ro
   const now = Date.now();
   const wait = nextWait(message, rules.categoryOf(message), now);
   const overdue = wait?.for === 'receipt' && wait.until < now;
-  const delivered = deliveredAt(message);
   return {
     id,
     status,
@@ -134,7 +133,7 @@ export function messageView({ message, content }: WholeMessage, rules: Rules, ro
     carrier: message.carrier ?? undefined,
     createdAt: zone.format(timeOfId(id)),
     expiresAt: zone.format(progress.expiresAt),
-    deliveredAt: delivered === undefined ? undefined : zone.format(delivered),
+    deliveredAt: zone.formatIfSet(deliveredAt(message)),
     waitingFor: overdue ? 'listening' : wait?.for,
     nextAt: wait && wait.for !== 'channel' && !overdue ? zone.format(wait.until) : undefined,
     attempts: progress.attempts.map((attempt, index) => attemptView(attempt, index, zone)),

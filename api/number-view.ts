@@ -27,7 +27,6 @@ export type NumberView = z.output<typeof numberSchema>;
 
 export function viewNumber(record: NumberRecord, rules: Rules): NumberView {
   const { number, carrier, blocked, note, barredAt, answer } = record;
-  const instant = (at: number | null): string | undefined => (at === null ? undefined : rules.zone.format(at));
   return {
     number,
     carrier: carrier ?? undefined,
@@ -35,11 +34,11 @@ export function viewNumber(record: NumberRecord, rules: Rules): NumberView {
     blocked,
     note: note ?? undefined,
     barred: barredAt !== null,
-    barredAt: instant(barredAt),
-    liftedAt: instant(record.liftedAt),
-    failedAt: instant(record.failedAt),
+    barredAt: rules.zone.formatIfSet(barredAt),
+    liftedAt: rules.zone.formatIfSet(record.liftedAt),
+    failedAt: rules.zone.formatIfSet(record.failedAt),
     answer: answer ?? undefined,
-    answeredAt: instant(record.answeredAt),
+    answeredAt: rules.zone.formatIfSet(record.answeredAt),
     failures: record.failures.map(({ month, cause, failures, lastAt }) => ({
       month: monthName(month),
       cause,

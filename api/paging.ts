@@ -4,6 +4,12 @@ export const limitSchema = z.coerce.number().int().min(1).max(1000).default(50).
 
 export const CURSOR_ERROR = 'must be the nextCursor of an earlier page';
 
+/** For a list in the order of a serial id. */
+export const serialCursorSchema = z
+  .string()
+  .regex(/^\d{1,18}$/, CURSOR_ERROR)
+  .optional();
+
 export interface Page<Item> {
   items: Item[];
   nextCursor?: string;

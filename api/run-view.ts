@@ -78,13 +78,8 @@ function timesOf(
   zone: Zone,
   { startedAt, endedAt }: Pick<RunHead, 'startedAt' | 'endedAt'>,
 ): z.output<typeof timesSchema> {
-  if (startedAt === null) return { endedAt: endedAt === null ? undefined : zone.format(endedAt) };
-  const durationMs = Math.max(0, (endedAt ?? Date.now()) - startedAt);
-  return {
-    startedAt: zone.format(startedAt),
-    endedAt: endedAt === null ? undefined : zone.format(endedAt),
-    durationMs,
-  };
+  const durationMs = startedAt === null ? undefined : Math.max(0, (endedAt ?? Date.now()) - startedAt);
+  return { startedAt: zone.formatIfSet(startedAt), endedAt: zone.formatIfSet(endedAt), durationMs };
 }
 
 export function unitView(zone: Zone, record: UnitRecord): z.output<typeof unitViewSchema> {

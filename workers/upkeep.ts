@@ -1,11 +1,11 @@
 import { MINUTE_MS } from '../core/domain/duration';
+import { MATCH_WINDOW_MS } from '../core/domain/matching';
 import { Loop } from '../core/runtime/loop';
 import { Intake } from '../core/services/accept';
 import { textAlerts } from '../core/services/alert-texts';
 import { checkAlerts } from '../core/services/alerts';
 import type { Core } from '../core/services/core';
 import { CarrierFollower } from '../core/services/follow-carriers';
-import { MATCH_WINDOW_MS } from '../core/services/match-receipts';
 import { markRestored } from '../core/services/restores';
 import { purgeAcceptedParts } from '../core/store/accepted-parts';
 import { purgeKeys } from '../core/store/message-keys';

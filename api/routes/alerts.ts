@@ -25,7 +25,7 @@ export const alertRoutes = [
       const items = alerts.map(({ openedAt, clearedAt, ...alert }) => ({
         ...alert,
         openedAt: zone.format(openedAt),
-        clearedAt: clearedAt === null ? undefined : zone.format(clearedAt),
+        clearedAt: zone.formatIfSet(clearedAt),
       }));
       return { items };
     },

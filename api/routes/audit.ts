@@ -3,7 +3,7 @@ import { instantSchema } from '../../core/domain/instant';
 import { periodFields, requireOrder } from '../../core/domain/message-filter';
 import { nameSchema, textSchema } from '../../core/domain/names';
 import { readAudit } from '../../core/store/audit';
-import { CURSOR_ERROR, limitSchema, pageOf, pageSchema } from '../paging';
+import { limitSchema, pageOf, pageSchema, serialCursorSchema } from '../paging';
 import { route } from '../route';
 
 const entrySchema = z.object({
@@ -27,10 +27,7 @@ export const auditRoutes = [
       subject: textSchema(255).optional(),
       ...periodFields,
       limit: limitSchema,
-      cursor: z
-        .string()
-        .regex(/^\d{1,18}$/, CURSOR_ERROR)
-        .optional(),
+      cursor: serialCursorSchema,
     }),
     reply: pageSchema(entrySchema),
     async handle({ core, query: { limit, ...filter } }) {

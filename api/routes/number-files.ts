@@ -7,12 +7,11 @@ import type { Core } from '../../core/services/core';
 import { importAnswers, importBlockList } from '../../core/services/import-numbers';
 import { startOfView } from '../../core/services/review-numbers';
 import { readNumbers, sumFailures, type NumberList } from '../../core/store/number-records';
-import { CSV, sendCsv } from '../csv';
+import { CSV, sendCsv, SHEETS } from '../csv';
 import { viewNumber, type NumberView } from '../number-view';
 import { route } from '../route';
 
 const PAGE = 2000;
-export const SHEETS = [CSV, 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'];
 
 export const column = textSchema(200).optional().describe('Found by a usual name when left out');
 export const imported = {

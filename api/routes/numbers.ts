@@ -5,7 +5,7 @@ import { checked } from '../../core/domain/refusal';
 import { liftBar, putNumber } from '../../core/services/change-numbers';
 import type { Core } from '../../core/services/core';
 import { reviewNumbers, startOfView } from '../../core/services/review-numbers';
-import { audit } from '../../core/store/audit';
+import { auditAlone } from '../../core/store/audit';
 import { NUMBER_LISTS, readNumber, readNumbers } from '../../core/store/number-records';
 import { numberSchema, viewNumber, type NumberView } from '../number-view';
 import { CURSOR_ERROR, limitSchema, pageOf, pageSchema } from '../paging';
@@ -14,7 +14,7 @@ import { numberFileRoutes } from './number-files';
 
 const path = '/v1/numbers/{number}';
 
-const numberOf = (params: Record<string, string>): string => checked(phoneSchema, params.number, 'number');
+export const numberOf = (params: Record<string, string>): string => checked(phoneSchema, params.number, 'number');
 
 async function readView(core: Core, number: string): Promise<NumberView> {
   return viewNumber(await readNumber(core.db, number, startOfView(core.zone)), core.rules);
@@ -31,9 +31,7 @@ export const numberRoutes = [
     reply: z.object({ reviewed: z.int(), barred: z.int() }),
     async handle({ core, client }) {
       const after = await reviewNumbers(core, client);
-      await core.db.transaction((tx) =>
-        Promise.resolve(audit(tx, { actor: client, action: 'numbers.review', subject: 'all', after })),
-      );
+      await auditAlone(core.db, { actor: client, action: 'numbers.review', subject: 'all', after });
       return after;
     },
   }),

@@ -96,7 +96,7 @@ export const pipelineRoutes = [
       await core.cache.refresh();
       const inForce = await readPipelineParams(core.db, name, pipelineOf(core, name).params);
       const nextAt = (await readSchedules(core.db)).find(({ pipeline }) => pipeline === name)?.nextAt;
-      return { params: inForce, nextAt: nextAt ? core.zone.format(nextAt) : undefined };
+      return { params: inForce, nextAt: core.zone.formatIfSet(nextAt) };
     },
   }),
 

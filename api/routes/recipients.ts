@@ -5,13 +5,11 @@ import { findSummary, openList, uploadFile } from '../../core/services/campaigns
 import { joinPages, pageNumberSchema, pageSchema, putPage } from '../../core/services/campaigns/pages';
 import { findCampaign } from '../../core/services/campaigns/record';
 import type { Core } from '../../core/services/core';
-import { audit } from '../../core/store/audit';
+import { auditAlone } from '../../core/store/audit';
 import { linesOf, REJECT_COLUMNS, REPORT_COLUMNS } from '../campaign-report';
 import { listSchema, listView, type ListView } from '../campaign-view';
-import { CSV, sendCsv } from '../csv';
+import { CSV, sendCsv, SHEETS } from '../csv';
 import { route } from '../route';
-
-const XLSX = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
 
 async function viewOf(core: Core, id: string): Promise<ListView> {
   const campaign = await findCampaign(core, id);
@@ -32,7 +30,7 @@ export const recipientRoutes = [
       phoneColumn: z.string().max(200).optional(),
       accountColumn: z.string().max(200).optional(),
     }),
-    consumes: [CSV, XLSX],
+    consumes: SHEETS,
     reply: listSchema,
     async handle({ core, client, params: { id = '' }, query, request }) {
       try {
@@ -82,10 +80,7 @@ export const recipientRoutes = [
       async handle({ core, client, params: { id = '' }, response }) {
         const campaign = await findCampaign(core, id);
         const list = await openList(core, campaign);
-        await core.db.transaction((tx) => {
-          audit(tx, { actor: client, action: `campaigns.${name}`, subject: campaign.id });
-          return tx.finish();
-        });
+        await auditAlone(core.db, { actor: client, action: `campaigns.${name}`, subject: campaign.id });
         await sendCsv(
           response,
           `campaign-${campaign.id}-${name}.csv`,

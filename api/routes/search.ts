@@ -60,7 +60,6 @@ async function* exportRows(
   for await (const ids of findIds(core.slowDb, filter, EXPORT_PAGE)) {
     for (const { message, content } of await readWholeMessages(core.db, ids)) {
       const { channel, cause, parts } = tallyOf(message, zone);
-      const delivered = deliveredAt(message);
       yield {
         ...message,
         ...content,
@@ -69,7 +68,7 @@ async function* exportRows(
         cause,
         attempts: message.progress.attempts.length,
         parts,
-        deliveredAt: delivered && zone.format(delivered),
+        deliveredAt: zone.formatIfSet(deliveredAt(message)),
       };
     }
   }
@@ -82,8 +81,7 @@ const bulkSchema = filterSchema.extend({
 
 /** The audit log gets no whole number. */
 function auditedRequest({ zone }: Core, { to, from, until, ...rest }: MessageFilter): object {
-  const format = (at?: number): string | undefined => (at === undefined ? undefined : zone.format(at));
-  return { ...rest, to: to?.map(maskNumbers).join(), from: format(from), until: format(until) };
+  return { ...rest, to: to?.map(maskNumbers).join(), from: zone.formatIfSet(from), until: zone.formatIfSet(until) };
 }
 
 function bulkRoute<Body extends z.ZodType<z.output<typeof bulkSchema>>>(

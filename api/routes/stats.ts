@@ -45,7 +45,7 @@ async function readRows({ slowDb, zone }: Core, query: StatsQuery): Promise<Row[
   return rows.map(({ start, deliveryMs, ...sums }) => {
     const { delivered, failed } = sums.byStatus;
     return {
-      start: start === undefined ? undefined : zone.format(start),
+      start: zone.formatIfSet(start),
       ...sums,
       deliveryRate: delivered + failed > 0 ? delivered / (delivered + failed) : null,
       meanDeliveryMs: delivered > 0 ? Math.round(deliveryMs / delivered) : null,

@@ -1,12 +1,12 @@
 // Who has agreed to what: subscriptions, opt-outs, and the record of both.
 import { z } from 'zod';
-import { refuseCategory } from '../../core/domain/client';
+import { refuseCategory, requireCategory } from '../../core/domain/client';
 import { accountSchema } from '../../core/domain/inbound/settings';
 import { instantSchema } from '../../core/domain/instant';
 import { nameSchema, textSchema } from '../../core/domain/names';
 import { unknownCategory } from '../../core/domain/new-message';
 import { phoneSchema } from '../../core/domain/phone';
-import { checked, Refusal } from '../../core/domain/refusal';
+import { Refusal } from '../../core/domain/refusal';
 import type { Core } from '../../core/services/core';
 import { importSubscriptions } from '../../core/services/inbound/import-subscriptions';
 import { audit } from '../../core/store/audit';
@@ -22,9 +22,11 @@ import {
   type ConsentFilter,
   type OptedOut,
 } from '../../core/store/subscriptions';
-import { CURSOR_ERROR, limitSchema, pageOf, pageSchema, type Page } from '../paging';
+import { SHEETS } from '../csv';
+import { limitSchema, pageOf, pageSchema, serialCursorSchema, type Page } from '../paging';
 import { route } from '../route';
-import { column, imported, SHEETS } from './number-files';
+import { column, imported } from './number-files';
+import { numberOf } from './numbers';
 
 const evidence = textSchema(500).optional().describe("For the record: a form's number, a call's id");
 const oneSchema = z.strictObject({
@@ -38,10 +40,7 @@ const listQuery = z.strictObject({
   account: accountSchema.optional(),
   category: nameSchema.optional(),
   limit: limitSchema,
-  cursor: z
-    .string()
-    .regex(/^\d{1,18}$/, CURSOR_ERROR)
-    .optional(),
+  cursor: serialCursorSchema,
 });
 
 const named = { id: z.string(), number: z.string(), account: z.string().nullable() };
@@ -67,12 +66,10 @@ const optOutSchema = z.object({
 });
 
 /** Throws unless the category exists and is the client's. */
-async function requireCategory(core: Core, client: string, category: string): Promise<void> {
+async function requireKnownCategory(core: Core, client: string, category: string): Promise<void> {
   if (!core.rules.categories.has(category)) await core.cache.refresh();
-  const refusal = core.rules.categories.has(category)
-    ? refuseCategory(core.rules, client, category)
-    : unknownCategory();
-  if (refusal) throw refusal;
+  if (!core.rules.categories.has(category)) throw unknownCategory();
+  requireCategory(core.rules, client, category);
 }
 
 /** A business system sees its own categories only. */
@@ -102,8 +99,6 @@ function optOutView(rows: OptedOut['rows']): z.output<typeof optOutSchema> {
 const viewOptOuts = ({ db }: Core, number: string): Promise<z.output<typeof optOutSchema>> =>
   readOptOuts(db, number).then(optOutView);
 
-const numberOf = (params: Record<string, string>): string => checked(phoneSchema, params.number, 'number');
-
 const OPT_OUT_CHANGES = [
   ['PUT', true, "Opt a number out at the customer's request"],
   ['DELETE', false, "Opt a number back in at the customer's request"],
@@ -126,7 +121,7 @@ export const subscriptionRoutes = [
     body: oneSchema,
     reply: subscriptionSchema.optional(),
     async handle({ core, client: actor, body: { number, account = '', category, evidence } }) {
-      await requireCategory(core, actor, category);
+      await requireKnownCategory(core, actor, category);
       await core.db.transaction((tx) =>
         subscribe(tx, [{ number, account, category }], { via: 'api', actor, evidence }),
       );
@@ -141,8 +136,7 @@ export const subscriptionRoutes = [
     query: oneSchema,
     async handle({ core, client: actor, query: { number, account = '', category, evidence } }) {
       // A category that has been removed must not keep its bindings for ever.
-      const refusal = refuseCategory(core.rules, actor, category);
-      if (refusal) throw refusal;
+      requireCategory(core.rules, actor, category);
       await core.db.transaction(async (tx) => {
         if (!(await unsubscribe(tx, { number, account, category }, { via: 'api', actor, evidence })))
           throw new Refusal('not_found', 'There is no subscription with this number, account and category');
@@ -168,7 +162,7 @@ export const subscriptionRoutes = [
       added: z.int().describe('Those that were new'),
     }),
     handle: ({ core, client, request, query }) =>
-      requireCategory(core, client, query.category)
+      requireKnownCategory(core, client, query.category)
         .then(() => importSubscriptions(core, client, request, query))
         .finally(() => request.resume()),
   }),
@@ -206,7 +200,7 @@ export const subscriptionRoutes = [
       reply: optOutSchema,
       async handle({ core, client: actor, params, query: { category, evidence } }) {
         const number = numberOf(params);
-        if (category) await requireCategory(core, actor, category);
+        if (category) await requireKnownCategory(core, actor, category);
         await core.db.transaction((tx) => {
           setStopped(tx, number, stopped, { via: 'api', actor, evidence }, category);
           audit(tx, { actor, action: `opt-outs.${method.toLowerCase()}`, subject: number, after: { category } });

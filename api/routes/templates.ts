@@ -51,8 +51,7 @@ function viewOf({ rules: { templates } }: Core, reference: string): z.output<typ
   const shown = templates.versionsOf(reference).at(-1);
   if (!shown) throw noSuchTemplate(reference);
   const { name } = shown;
-  const used = templates.find(name);
-  const inUse = used instanceof Refusal || used.state === 'retired' ? undefined : used.version;
+  const inUse = templates.inUse(name)?.version;
   return { name, ...versionView(shown), inUse, versions: templates.versionsOf(name).map(versionView) };
 }
 

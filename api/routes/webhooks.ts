@@ -23,7 +23,6 @@ export async function readWebhookStatuses({
   db,
   zone,
 }: Core): Promise<Map<string, z.output<typeof webhookStatusSchema>>> {
-  const format = (at: number | null): string | undefined => (at === null ? undefined : zone.format(at));
   return new Map(
     (await readWebhookStates(db)).map(({ name, cursor, head, failures, failingSince, retryAt, lastError }) => [
       name,
@@ -31,8 +30,8 @@ export async function readWebhookStatuses({
         cursor: String(cursor),
         behind: head - cursor,
         failures,
-        failingSince: format(failingSince),
-        retryAt: format(retryAt),
+        failingSince: zone.formatIfSet(failingSince),
+        retryAt: zone.formatIfSet(retryAt),
         lastError: lastError ?? undefined,
       },
     ]),

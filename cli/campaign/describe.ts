@@ -56,7 +56,7 @@ export function describeWait({ waitingFor, nextAt }: CampaignView): string | und
   return what && `waiting for ${what}${nextAt ? `, until ${nextAt}` : ''}`;
 }
 
-export function describeCounts({ byStatus }: CampaignView): string {
+function describeCounts({ byStatus }: CampaignView): string {
   const counts = Object.entries(byStatus).filter(([, count]) => count > 0);
   return counts.map(([status, count]) => `${figure(count)} ${status}`).join(', ') || 'no recipients';
 }

@@ -1,5 +1,5 @@
 import type { Category } from './category';
-import { cancel, end, REASONS, sendAgain, type Message } from './message';
+import { cancel, end, REASONS, sendAgain, UNFINISHED, type Message } from './message';
 import type { Scope } from './message-filter';
 
 /** Something that an operator does to every message that fits a filter. */
@@ -14,7 +14,7 @@ export interface BulkAction {
 
 export const CANCEL: BulkAction = {
   name: 'cancel',
-  scope: { status: ['scheduled', 'queued', 'sent'] },
+  scope: { status: UNFINISHED },
   withdraws: true,
   apply: (message) => cancel(message),
 };

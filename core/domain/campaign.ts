@@ -78,7 +78,7 @@ export const unreleasedStatus = ({ status }: Pick<Campaign, 'status'>): Status =
   status === 'canceled' ? 'canceled' : status === 'running' ? 'queued' : 'scheduled';
 
 /** Covers every accepted row. */
-export function countByStatus(campaign: CountedCampaign): Record<Status, number> {
+function countByStatus(campaign: CountedCampaign): Record<Status, number> {
   const byStatus = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   for (const { status, messages } of campaign.counts) byStatus[status] += messages;
   byStatus[unreleasedStatus(campaign)] += unreleased(campaign);

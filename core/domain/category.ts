@@ -6,7 +6,7 @@ import { nameSchema, PRIORITIES, textSchema, type Priority } from './names';
 import type { ForbiddenPeriod } from './period';
 import type { Zone } from './zone';
 
-export const MAX_RESENDS = 3;
+const MAX_RESENDS = 3;
 
 export const categorySchema = z
   .strictObject({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { instantSchema } from './instant';
-import { REASONS, STATUSES, type Reason, type Status } from './message';
+import { REASONS, STATUSES, UNFINISHED, type Reason, type Status } from './message';
 import { CARRIERS, nameSchema } from './names';
 import { newMessageSchema } from './new-message';
 import { phoneSchema } from './phone';
@@ -59,7 +59,7 @@ export type MessageFilter = z.output<typeof filterSchema> & {
 
 function statusesWith(reason: Reason): Status[] {
   if (reason === 'receipts_broken') return ['scheduled'];
-  if (reason === 'restored') return ['scheduled', 'queued', 'sent'];
+  if (reason === 'restored') return UNFINISHED;
   return [['requested', 'superseded', 'campaign_canceled'].includes(reason) ? 'canceled' : 'failed'];
 }
 

@@ -6,6 +6,7 @@ import type { Encoding, Receipt } from './wire';
 
 export const STATUSES = ['scheduled', 'queued', 'sent', 'delivered', 'failed', 'canceled'] as const;
 export type Status = (typeof STATUSES)[number];
+export const UNFINISHED: Status[] = ['scheduled', 'queued', 'sent'];
 
 export const REASONS = [
   // Of a failed message

@@ -15,10 +15,13 @@ export type Priority = (typeof PRIORITIES)[number];
 export const CARRIERS = ['mobile', 'unicom', 'telecom', 'broadnet'] as const;
 export type Carrier = (typeof CARRIERS)[number];
 
-/** Free text. PostgreSQL cannot store a NUL, and half of a surrogate pair is no character. */
+/** PostgreSQL cannot store a NUL, and half of a surrogate pair is no character. */
+export const UNSTORABLE = /[\0\p{Surrogate}]/u;
+
+/** Free text. */
 export const textSchema = (max: number): z.ZodString =>
   z
     .string()
     .max(max, { abort: true })
     .refine((text) => text.trim() !== '', 'must not be empty')
-    .refine((text) => !/[\0\p{Surrogate}]/u.test(text), 'must not hold a NUL or half of a surrogate pair');
+    .refine((text) => !UNSTORABLE.test(text), 'must not hold a NUL or half of a surrogate pair');

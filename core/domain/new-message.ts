@@ -7,7 +7,7 @@ import { textSchema } from './names';
 import { phoneSchema } from './phone';
 import { Refusal } from './refusal';
 import type { Rules } from './rules';
-import { fillWithParams, paramsSchema, refuseWording, requireOneWording, templateReferenceSchema } from './template';
+import { fillWithParams, paramsSchema, requireOneWording, templateReferenceSchema } from './template';
 import { MAX_TEXT_LENGTH } from './text';
 
 export const MAX_DAYS_AHEAD = 366;
@@ -34,10 +34,9 @@ export type NewMessage = z.output<typeof newMessageSchema>;
 
 /** The text that a request stands for, if its category may send it. */
 export function textOf({ category, text, template: reference, params }: NewMessage, rules: Rules): string | Refusal {
-  const template = reference == null ? undefined : rules.templates.find(reference);
+  const template = rules.templates.forSending(reference, rules.categories.get(category)?.requireTemplate);
   if (template instanceof Refusal) return template;
-  const refusal = refuseWording(template, rules.categories.get(category)?.requireTemplate);
-  return refusal ?? (template ? fillWithParams(template.wording, params) : (text ?? ''));
+  return template ? fillWithParams(template.wording, params) : (text ?? '');
 }
 
 /** Whether a request asks for this text, or would have under another version of its template. */

@@ -1,6 +1,7 @@
 // Turns the rows of a list into personal texts, and keeps the count.
 import type { Campaign } from './campaign';
 import type { Message } from './message';
+import { UNSTORABLE } from './names';
 import { previewer, type Preview } from './preview';
 import { Refusal } from './refusal';
 import type { Rules } from './rules';
@@ -8,7 +9,7 @@ import { SeenRows } from './seen-rows';
 import { readAccount, readPhone, type SheetRow } from './sheets';
 import { columnOf } from './sheets/header';
 import { listed, quoted } from './sheets/limits';
-import { UNSTORABLE, Wording } from './template';
+import { Wording } from './template';
 
 const MAX_ACCOUNT_LENGTH = 64;
 const SHOWN = { rejected: 1000, repeated: 100, samples: 3 };

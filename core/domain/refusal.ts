@@ -40,9 +40,13 @@ export class Refusal extends Error {
   static of(field: string, message: string, code: RefusalCode = 'invalid'): Refusal {
     return new Refusal(code, `${field} ${message}`, [{ field, message }]);
   }
+
+  static ofAll(errors: FieldError[]): Refusal {
+    return new Refusal('invalid', errors.map(({ field, message }) => `${field} ${message}`).join('; '), errors);
+  }
 }
 
-const MAX_ERRORS = 20;
+export const MAX_ERRORS = 20;
 
 function wording(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_type')
@@ -73,7 +77,7 @@ export function check<Schema extends z.ZodType>(
     )
     .slice(0, MAX_ERRORS)
     .map(({ path, message }) => ({ field: path.join('.') || whole, message }));
-  return new Refusal('invalid', errors.map(({ field, message }) => `${field} ${message}`).join('; '), errors);
+  return Refusal.ofAll(errors);
 }
 
 export function checked<Schema extends z.ZodType>(schema: Schema, input: unknown, whole?: string): z.output<Schema> {

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { nameSchema } from './names';
-import { Refusal, type FieldError } from './refusal';
+import { MAX_ERRORS, Refusal, type FieldError } from './refusal';
 import type { SettingsAndMore } from './rules';
 import { editOf, faultOf, withEdits, secretsOf, type SecretField, type Edit } from './setting-edits';
 import { SETTING_KINDS, SETTING_SCHEMAS, type SettingKind } from './settings';
@@ -26,7 +26,6 @@ const LIVE = 'is live state, which a settings file never changes';
 
 /** They are made in one transaction, which other changes of settings wait for. */
 const MAX_CHANGES = 10_000;
-const MAX_ERRORS = 20;
 
 export const SETTINGS_FILE_SCHEMA = z.strictObject({
   ...Object.fromEntries(FILE_KINDS.map((kind) => [kind, z.record(nameSchema, SETTING_SCHEMAS[kind]).optional()])),
@@ -127,5 +126,5 @@ export function planFile(
   );
   const errors = [...live, ...faultsOf(settings, edits, templates)].slice(0, MAX_ERRORS);
   if (errors.length === 0) return { edits, templates };
-  throw new Refusal('invalid', errors.map(({ field, message }) => `${field} ${message}`).join('; '), errors);
+  throw Refusal.ofAll(errors);
 }

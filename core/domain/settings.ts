@@ -13,7 +13,7 @@ import { sourceSchema } from './source';
 import { webhookSchema } from './webhook';
 
 /** Stops the wire for whatever matches all of its fields; with none, for everything. */
-export const holdSchema = z.strictObject({
+const holdSchema = z.strictObject({
   client: nameSchema.optional(),
   category: nameSchema.optional(),
   campaign: z.uuid().optional(),
@@ -21,7 +21,7 @@ export const holdSchema = z.strictObject({
 });
 
 /** Named by the first digits of a mobile number. The longest prefix that fits wins. */
-export const prefixSchema = z.strictObject({ carrier: z.enum(CARRIERS) });
+const prefixSchema = z.strictObject({ carrier: z.enum(CARRIERS) });
 
 /** Every kind of named setting, by its place in the API, in an order in which they can be applied. */
 export const SETTING_SCHEMAS = {

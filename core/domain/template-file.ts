@@ -17,15 +17,9 @@ export interface TemplateEdit {
   versions: StoredTemplate[];
 }
 
-/** The version that a send by name gets, unless that is refused. */
-function inUse(templates: Templates, name: string): StoredTemplate | undefined {
-  const found = templates.find(name);
-  return found instanceof Refusal || found.state === 'retired' ? undefined : found;
-}
-
 export function exportTemplates(templates: Templates): Record<string, FiledTemplate> {
   const entries = [...templates.byName.keys()].sort().flatMap((name): [string, FiledTemplate][] => {
-    const used = inUse(templates, name);
+    const used = templates.inUse(name);
     if (!used) return [];
     const [signature, description] = [used.signature ?? undefined, used.description ?? undefined];
     return [[name, { text: used.text, signature, description, approved: used.state === 'approved' }]];
@@ -36,7 +30,7 @@ export function exportTemplates(templates: Templates): Record<string, FiledTempl
 function planTemplate(versions: StoredTemplate[], name: string, filed: FiledTemplate): TemplateEdit[] {
   const { text, signature = null, description = null, approved } = filed;
   const hasWords = (one: StoredTemplate): boolean => one.text === text && one.signature === signature;
-  const usedVersion = inUse(new Templates(versions), name)?.version;
+  const usedVersion = new Templates(versions).inUse(name)?.version;
   const used = versions.find((one) => one.version === usedVersion && hasWords(one));
   const last = versions.findLast(hasWords);
   // Retiring is a brake, which an old file must not lift.
@@ -60,7 +54,7 @@ export function planTemplates(
   const versionsOf = (name: string): StoredTemplate[] => templates.versionsOf(name).map(({ wording, ...rest }) => rest);
   const edits = Object.entries(section).flatMap(([name, filed]) => planTemplate(versionsOf(name), name, filed));
   for (const name of prune ? templates.byName.keys() : []) {
-    if (Object.hasOwn(section, name) || !inUse(templates, name)) continue;
+    if (Object.hasOwn(section, name) || !templates.inUse(name)) continue;
     const live = versionsOf(name).filter(({ state }) => state !== 'retired');
     edits.push({ name, versions: live.map((one) => ({ ...one, state: 'retired' })) });
   }

@@ -1,6 +1,6 @@
 // Texts with `${name}` blanks, and the versions in which they are kept.
 import { z } from 'zod';
-import { textSchema } from './names';
+import { textSchema, UNSTORABLE } from './names';
 import { Refusal } from './refusal';
 import { signatureSchema } from './signature';
 import { bracketed, MAX_TEXT_LENGTH } from './text';
@@ -9,7 +9,6 @@ export const TEMPLATE_STATES = ['draft', 'approved', 'retired'] as const;
 const MAX_VERSIONS = 200;
 
 const BLANK = /\$\{([^${}]{1,64})\}/;
-export const UNSTORABLE = /[\0\p{Surrogate}]/u;
 
 /** What a program or a spreadsheet leaves where it had no value. */
 const NO_VALUE =
@@ -164,14 +163,24 @@ export class Templates {
     const found = versions.findLast(({ state }) => state === 'approved') ?? versions.at(-1);
     return found ?? Refusal.of('template', 'does not exist; GET /v1/templates lists them', 'unknown_template');
   }
-}
 
-/** Why a category may not send this template, or a free text if there is none. */
-export function refuseWording(template: Template | undefined, needsApproved = false): Refusal | undefined {
-  if (template?.state === 'retired') return Refusal.of('template', 'is retired', 'template_not_approved');
-  if (!needsApproved || template?.state === 'approved') return undefined;
-  const message = `${template ? 'is a draft' : 'is required'}: this category sends only approved templates`;
-  return Refusal.of('template', message, 'template_not_approved');
+  /** The same, unless there is none or it is retired. */
+  inUse(name: string): Template | undefined {
+    const found = this.find(name);
+    return found instanceof Refusal || found.state === 'retired' ? undefined : found;
+  }
+
+  /** The version for a send, or why its category may not send it. With no reference, the send is of a free text. */
+  forSending(reference: string, needsApproved?: boolean): Template | Refusal;
+  forSending(reference: string | null | undefined, needsApproved?: boolean): Template | Refusal | undefined;
+  forSending(reference: string | null | undefined, needsApproved = false): Template | Refusal | undefined {
+    const template = reference == null ? undefined : this.find(reference);
+    if (template instanceof Refusal) return template;
+    if (template?.state === 'retired') return Refusal.of('template', 'is retired', 'template_not_approved');
+    if (!needsApproved || template?.state === 'approved') return template;
+    const message = `${template ? 'is a draft' : 'is required'}: this category sends only approved templates`;
+    return Refusal.of('template', message, 'template_not_approved');
+  }
 }
 
 /** A request has its words from exactly one of `text` and `template`. */

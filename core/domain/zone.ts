@@ -39,4 +39,8 @@ export class Zone {
   format(at: number): string {
     return DateTime.fromMillis(at, { zone: this.#zone }).toISO() ?? '';
   }
+
+  formatIfSet(at: number | null | undefined): string | undefined {
+    return at == null ? undefined : this.format(at);
+  }
 }

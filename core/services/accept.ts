@@ -4,7 +4,6 @@ import { cancel, type Message } from '../domain/message';
 import { contentOf, draftMessage, textOf, type NewMessage } from '../domain/new-message';
 import { Refusal } from '../domain/refusal';
 import type { Rules } from '../domain/rules';
-import { refuseWording } from '../domain/template';
 import { GroupCommit } from '../runtime/group-commit';
 import type { MessageChanges } from '../store/message-changes';
 import { lockTopics, moveTopics } from '../store/message-keys';
@@ -77,8 +76,7 @@ function lacksSettings(client: string, { category, template: reference }: NewMes
   if (refuseCategory(rules, client, category)) return true;
   const known = rules.categories.get(category);
   if (!known || reference == null) return !known;
-  const template = rules.templates.find(reference);
-  return template instanceof Refusal || refuseWording(template, known.requireTemplate) !== undefined;
+  return rules.templates.forSending(reference, known.requireTemplate) instanceof Refusal;
 }
 
 async function acceptAll(changes: MessageChanges, requests: Request[]): Promise<void> {

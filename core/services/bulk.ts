@@ -2,7 +2,7 @@ import type { BulkAction } from '../domain/bulk-actions';
 import { isFinal } from '../domain/message';
 import { narrow, type MessageFilter } from '../domain/message-filter';
 import { newId } from '../domain/message-id';
-import { audit } from '../store/audit';
+import { auditAlone } from '../store/audit';
 import { readWholeMessages } from '../store/messages';
 import { findIds, keepMatching } from '../store/search';
 import { findUnreleased, withdrawUnreleased } from './campaigns/unreleased';
@@ -60,7 +60,7 @@ export async function actOnMatches(
 ): Promise<number> {
   const subject = newId();
   const record = (name: string, after: object): Promise<void> =>
-    core.db.transaction((tx) => Promise.resolve(audit(tx, { actor, action: name, subject, after })));
+    auditAlone(core.db, { actor, action: name, subject, after });
 
   await record(`bulk.${action.name}`, request);
   const result = { count: 0, ids: [] as string[] };

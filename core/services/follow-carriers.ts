@@ -12,6 +12,7 @@ import { readNumberFacts } from '../store/numbers';
 import type { Core } from './core';
 
 const PAGE = 1000;
+/** In the order of the walk: those that are due come first. */
 const UNFINISHED: readonly Status[] = ['queued', 'scheduled', 'sent'];
 
 /** Looks up the carriers of locked messages afresh. Under the locks, or a slow caller could undo a newer override. */

@@ -25,8 +25,6 @@ import {
   type StoredReceipt,
 } from '../store/unmatched-receipts';
 
-export { MATCH_WINDOW_MS } from '../domain/matching';
-
 const attemptAt = (changes: MessageChanges, { messageId, attempt }: PartPlace): Attempt | undefined =>
   changes.get(messageId)?.progress.attempts[attempt];
 

@@ -1,6 +1,7 @@
 import { DAY_MS } from '../domain/duration';
 import { deliveredAt } from '../domain/message';
 import { firstIdAt } from '../domain/message-id';
+import { MAX_DAYS_AHEAD } from '../domain/new-message';
 import { deservesBar, MONTHS_IN_VIEW } from '../domain/number-health';
 import type { Zone } from '../domain/zone';
 import { audit } from '../store/audit';
@@ -11,7 +12,7 @@ import type { Core } from './core';
 const PAGE = 500;
 
 /** A message can be accepted this long before it is sent. */
-const SEND_AHEAD_MS = 366 * DAY_MS;
+const SEND_AHEAD_MS = MAX_DAYS_AHEAD * DAY_MS;
 
 export interface Review {
   /** Failing numbers that were looked at. */

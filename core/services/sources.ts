@@ -1,5 +1,6 @@
 import type { QueryResultRow } from 'pg';
 import { connectionUrl } from '../domain/source';
+import { secretKey } from '../store/settings';
 import type { SourceConnection } from '../store/sources/connection';
 import { Places } from '../store/sources/places';
 import { SourcePool, type Target } from '../store/sources/pool';
@@ -73,7 +74,7 @@ export class Sources {
 
   #targetOf(name: string): Target {
     const { settings, secrets } = this.core.cache.stored;
-    const [source, sealed] = [settings.sources.get(name), secrets.get(`sources/${name}`)];
+    const [source, sealed] = [settings.sources.get(name), secrets.get(secretKey('sources', name))];
     if (!source) throw noSuchSetting('sources', name);
     const url = connectionUrl({ url: source.url, password: sealed && this.core.vault.open(sealed) });
     return { url, cap: source.maxConnections };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { NOT_LISTENING } from '../carriers/listener';
 import { tryLogin, type Trial } from '../carriers/login-trial';
 import type { ChannelSettings } from '../domain/channel';
-import { audit } from '../store/audit';
+import { auditAlone } from '../store/audit';
 import { readChannelStates, type ChannelState } from '../store/channel-states';
 import { notify } from '../store/notifications';
 import { storeUnmatched } from '../store/unmatched-receipts';
@@ -114,8 +114,6 @@ export async function testChannel(core: Core, actor: string, channel: string): P
     settings: withPasswords(core, channel, settings),
   });
   const after = { ok: test.ok, problem: test.problem };
-  await core.db.transaction((tx) =>
-    Promise.resolve(audit(tx, { actor, action: 'channels.test', subject: channel, after })),
-  );
+  await auditAlone(core.db, { actor, action: 'channels.test', subject: channel, after });
   return test;
 }

@@ -61,7 +61,7 @@ export const takesAccount = (rule: Keyword): boolean =>
   !rule.public && rule.action !== 'reply' && rule.action !== 'unsubscribe';
 
 /** The first blank of a text or a statement that the rule has no value for. */
-export const unknownBlank = (rule: Keyword, { variables }: Wording): string | undefined =>
+const unknownBlank = (rule: Keyword, { variables }: Wording): string | undefined =>
   variables.find(
     (name) => name !== 'from' && !rule.arguments.includes(name) && !(name === 'account' && takesAccount(rule)),
   );

@@ -1,6 +1,6 @@
 // The one interface of all jobs: parameters in, code and message out.
 import { z } from 'zod';
-import { UNSTORABLE } from '../template';
+import { UNSTORABLE } from '../names';
 
 const MAX_PARAMS_BYTES = 65_536;
 const MAX_MESSAGE_LENGTH = 2000;

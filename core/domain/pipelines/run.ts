@@ -68,7 +68,7 @@ export interface FeedReport {
   changes?: { feed: number; campaign: string };
 }
 
-export const isActive = (status: StepStatus): boolean => status === 'running' || status === 'waiting';
+const isActive = (status: StepStatus): boolean => status === 'running' || status === 'waiting';
 
 /** The positions of the steps, in groups that run one after another. A serial step cuts its stage in three. */
 export function groupsOf(steps: Pick<Step, 'stage' | 'serial'>[]): number[][] {

@@ -6,7 +6,7 @@ import { newId } from '../../domain/message-id';
 import { MAX_DAYS_AHEAD, unknownCategory } from '../../domain/new-message';
 import { Refusal } from '../../domain/refusal';
 import type { Rules } from '../../domain/rules';
-import { refuseWording, type Template } from '../../domain/template';
+import type { Template } from '../../domain/template';
 import { audit } from '../../store/audit';
 import { dropUploads } from '../../store/campaign-lists';
 import { deleteCampaign, writeCampaign } from '../../store/campaigns';
@@ -32,10 +32,8 @@ export function checkWording(
 ): Template | undefined {
   const known = rules.categories.get(category);
   if (!known) throw unknownCategory();
-  const template = reference == null ? undefined : rules.templates.find(reference);
+  const template = rules.templates.forSending(reference, known.requireTemplate);
   if (template instanceof Refusal) throw template;
-  const refusal = refuseWording(template, known.requireTemplate);
-  if (refusal) throw refusal;
   return template;
 }
 

@@ -1,9 +1,10 @@
 // Recipients as JSON. Pages are only kept, in any order and as often as they come, until one call makes a list of them.
 import { z } from 'zod';
+import { UNSTORABLE } from '../../domain/names';
 import { Refusal } from '../../domain/refusal';
 import { SHEET_LIMITS, type SheetRow } from '../../domain/sheets';
 import { columnOf } from '../../domain/sheets/header';
-import { paramOf, paramsSchema, UNSTORABLE } from '../../domain/template';
+import { paramOf, paramsSchema } from '../../domain/template';
 import { audit } from '../../store/audit';
 import { readPage, readPageNames, readSummary, writePage } from '../../store/campaign-lists';
 import { writeCampaign } from '../../store/campaigns';

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from '../../domain/inbound/keywords';
 import { HOLD_MS, type Answer, type InboundMessage } from '../../domain/inbound/message';
+import { UNSTORABLE } from '../../domain/names';
 import { Refusal } from '../../domain/refusal';
 import { GroupCommit } from '../../runtime/group-commit';
 import { log } from '../../runtime/log';
@@ -73,7 +74,7 @@ export class Answerer {
       if (this.#closed) return undefined;
       // The error can quote the customer's text, so it is kept with the message and not logged.
       const { message: why } = (lookUp.signal.aborted ? lookUp.signal.reason : thrown) as Error;
-      const error = why.slice(0, MAX_ERROR_LENGTH).replace(/[\0\p{Surrogate}]/gu, '');
+      const error = why.slice(0, MAX_ERROR_LENGTH).replace(new RegExp(UNSTORABLE, 'gu'), '');
       return { outcome: 'fallback', text: stockText(this.core.rules, 'fallback'), error };
     } finally {
       clearTimeout(timer);

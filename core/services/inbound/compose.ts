@@ -6,8 +6,9 @@ import { inboundRulesOf, takesAccount, type InboundRules, type Keyword } from '.
 import { textSchema } from '../../domain/names';
 import { checked, Refusal } from '../../domain/refusal';
 import type { Rules } from '../../domain/rules';
-import { paramOf, refuseWording, Wording } from '../../domain/template';
+import { paramOf, Wording } from '../../domain/template';
 import { MAX_TEXT_LENGTH } from '../../domain/text';
+import { secretKey } from '../../store/settings';
 import { readBoundAccounts } from '../../store/subscriptions';
 import type { Core } from '../core';
 import { post } from '../http-caller';
@@ -33,10 +34,9 @@ export const stockText = (rules: Rules, name: keyof InboundRules['texts'], value
 
 function wordingOf({ text, template: reference }: Keyword, rules: Rules): Wording {
   if (reference === undefined) return new Wording(text ?? '');
-  const template = rules.templates.find(reference);
+  const { requireTemplate } = rules.categoryOf(inboundRulesOf(rules.settings));
+  const template = rules.templates.forSending(reference, requireTemplate);
   if (template instanceof Refusal) throw template;
-  const refusal = refuseWording(template, rules.categoryOf(inboundRulesOf(rules.settings)).requireTemplate);
-  if (refusal) throw refusal;
   return template.wording;
 }
 
@@ -67,7 +67,7 @@ async function forward(
   const { settings, secrets } = core.cache.stored;
   // The password is the present rule's, and so is only for the present address.
   if (settings.keywords.get(name)?.url !== url) throw Refusal.of('The rule', 'was given another address meanwhile');
-  const sealed = secrets.get(`keywords/${name}`);
+  const sealed = secrets.get(secretKey('keywords', name));
   const reply = await post(url, {
     headers: {
       'content-type': 'application/json',

@@ -1,6 +1,7 @@
 // Makes a campaign step's rows into two drafts: one of the rows that are new, and one of those that an earlier run had
 // in another form, which only an operator sends.
 import type { Campaign } from '../../domain/campaign';
+import { UNSTORABLE } from '../../domain/names';
 import type { CampaignStep } from '../../domain/pipelines/definition';
 import { MAX_KEY_LENGTH, referenceOf, scopeOf, verdictOf, type EarlierRow } from '../../domain/pipelines/feed';
 import type { FeedReport, Run } from '../../domain/pipelines/run';
@@ -9,7 +10,6 @@ import { Refusal } from '../../domain/refusal';
 import type { SheetRow } from '../../domain/sheets';
 import { columnFor, columnOf } from '../../domain/sheets/header';
 import { figure, listed, quoted, SHEET_LIMITS } from '../../domain/sheets/limits';
-import { UNSTORABLE } from '../../domain/template';
 import { readSummary } from '../../store/campaign-lists';
 import {
   addFeedRows,

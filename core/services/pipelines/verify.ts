@@ -5,6 +5,7 @@ import { Refusal, type FieldError } from '../../domain/refusal';
 import type { Edit } from '../../domain/setting-edits';
 import { connectionUrl, type Source } from '../../domain/source';
 import { findSyntaxFault, hasProcedure } from '../../store/pipelines/source-sql';
+import { secretKey } from '../../store/settings';
 import { SourceConnection } from '../../store/sources/connection';
 import type { Core } from '../core';
 
@@ -34,7 +35,7 @@ async function findSourceFaults(core: Core, tasks: Tasks, given: Map<string, Sou
   const { settings, secrets } = core.cache.stored;
   const steps = [...tasks.steps.entries()].filter(([, step]) => !step.disabled);
   const checks = [...new Set(steps.map(([, step]) => sourceOf(tasks, step)))].map(async (name) => {
-    const [source, sealed] = [given.get(name) ?? settings.sources.get(name), secrets.get(`sources/${name}`)];
+    const [source, sealed] = [given.get(name) ?? settings.sources.get(name), secrets.get(secretKey('sources', name))];
     const faults: FieldError[] = [];
     if (!source) return faults;
     let connection: SourceConnection | undefined;
@@ -69,8 +70,7 @@ export async function verifyTasks(
     field: prefix + field,
     message,
   }));
-  if (errors.length > 0)
-    throw new Refusal('invalid', errors.map(({ field, message }) => `${field} ${message}`).join('; '), errors);
+  if (errors.length > 0) throw Refusal.ofAll(errors);
 }
 
 export async function verifyPipelines(
