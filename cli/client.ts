@@ -51,6 +51,14 @@ export class ApiClient {
     return this.#json(path, { method, signal, ...content });
   }
 
+  /** For following something that outlasts a restart of the API. Undefined while that is away. */
+  poll<Reply>(path: string): Promise<Reply | undefined> {
+    return this.call<Reply>('GET', path).catch((error: unknown) => {
+      if (error instanceof CliError && error.exitCode === EXIT.unreachable) return undefined;
+      throw error;
+    });
+  }
+
   /** For a call that takes as long as there are messages. */
   wait<Reply>(method: string, path: string): Promise<Reply> {
     return this.#json(path, { method });

@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { RunHeadView, RunView } from '../api/run-view';
 import type { ApiClient } from './client';
-import { CliError, EXIT } from './exit';
 
 type StepView = RunView['steps'][number];
 
@@ -105,9 +104,7 @@ function progressWriter(): { show(run: RunView): void; clear(): void } {
 export async function followRun(client: ApiClient, id: string): Promise<RunView> {
   const progress = progressWriter();
   for (; ; await sleep(LOOK_EVERY_MS)) {
-    const run = await client.call<RunView>('GET', runPath(id)).catch((error: unknown) => {
-      if (!(error instanceof CliError && error.exitCode === EXIT.unreachable)) throw error;
-    });
+    const run = await client.poll<RunView>(runPath(id));
     if (run?.endedAt) {
       progress.clear();
       return run;

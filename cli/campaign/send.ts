@@ -1,23 +1,14 @@
 import { createWriteStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import path from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import type { CampaignView, ListView } from '../../api/campaign-view';
 import { connect, type ApiClient } from '../client';
+import { agrees, requireConsent, type Consent } from '../consent';
 import { CliError, EXIT } from '../exit';
 import type { ClientOptions } from '../options';
 import { print } from '../output';
 import { describeList, figure, headline } from './describe';
-import { campaignPath, watch } from './watch';
-
-export interface Consent {
-  yes?: boolean;
-}
-
-export interface Following {
-  wait?: boolean;
-  detach?: boolean;
-}
+import { campaignPath, follow, type Following } from './watch';
 
 interface SendOptions extends ClientOptions, Consent, Following {
   category: string;
@@ -31,31 +22,6 @@ interface SendOptions extends ClientOptions, Consent, Following {
   test?: string[];
   rejects?: string;
   dryRun?: boolean;
-}
-
-export function requireConsent({ yes }: Consent): void {
-  if (!yes && !process.stdin.isTTY) throw new CliError('There is no terminal to ask on. Give --yes.', EXIT.usage);
-}
-
-/** Anything but a yes is a no, and so are Ctrl-C and Ctrl-D. */
-export async function agrees({ yes }: Consent, question: string): Promise<boolean> {
-  if (yes) return true;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
-  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => undefined), closed]);
-  terminal.close();
-  if (answer === undefined) process.stderr.write('\n');
-  return /^(y|yes|是)$/i.test(answer?.trim() ?? '');
-}
-
-export async function follow(
-  client: ApiClient,
-  started: CampaignView,
-  options: ClientOptions & Following,
-): Promise<void> {
-  const campaign = options.detach ? started : await watch(client, started, options.wait ?? false);
-  print(options, campaign, headline);
-  if (options.wait && campaign.byStatus.delivered < campaign.recipients) process.exitCode = EXIT.notDelivered;
 }
 
 /** Shows what the draft would send. False if it is not to be sent. */

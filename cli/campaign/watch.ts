@@ -2,8 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CampaignView } from '../../api/campaign-view';
 import type { ApiClient } from '../client';
-import { CliError, EXIT } from '../exit';
-import { describeWait, duration, figure } from './describe';
+import { EXIT } from '../exit';
+import type { ClientOptions } from '../options';
+import { print } from '../output';
+import { describeWait, duration, figure, headline } from './describe';
 
 const POLL_MS = 250;
 const RATE_OVER_MS = 5000;
@@ -38,7 +40,7 @@ function progressLine(campaign: CampaignView, perSecond: number): string {
 }
 
 /** Until it ends; or, unless `toTheEnd`, until all that is left is hours away. An API that is away is waited for. */
-export async function watch(client: ApiClient, first: CampaignView, toTheEnd: boolean): Promise<CampaignView> {
+async function watch(client: ApiClient, first: CampaignView, toTheEnd: boolean): Promise<CampaignView> {
   const { stderr } = process;
   const leave = (): void => {
     console.error(`\nThe campaign goes on. To stop it: postrider campaign pause ${first.id}`);
@@ -69,12 +71,24 @@ export async function watch(client: ApiClient, first: CampaignView, toTheEnd: bo
     if (hasEnded(campaign) || (isFarOff && !toTheEnd)) break;
 
     await sleep(POLL_MS);
-    campaign = await client.call<CampaignView>('GET', campaignPath(first.id)).catch((error: unknown) => {
-      if (error instanceof CliError && error.exitCode === EXIT.unreachable) return campaign;
-      throw error;
-    });
+    campaign = (await client.poll<CampaignView>(campaignPath(first.id))) ?? campaign;
   }
   process.off('SIGINT', leave);
   if (stderr.isTTY) stderr.write('\n');
   return campaign;
+}
+
+export interface Following {
+  wait?: boolean;
+  detach?: boolean;
+}
+
+export async function follow(
+  client: ApiClient,
+  started: CampaignView,
+  options: ClientOptions & Following,
+): Promise<void> {
+  const campaign = options.detach ? started : await watch(client, started, options.wait ?? false);
+  print(options, campaign, headline);
+  if (options.wait && campaign.byStatus.delivered < campaign.recipients) process.exitCode = EXIT.notDelivered;
 }

@@ -33,11 +33,7 @@ async function follow(client: ApiClient, accepted: Progress, timeoutMs: number):
   const deadline = performance.now() + timeoutMs;
   let latest = accepted;
   for (let pauseMs = 50; ; pauseMs = Math.min(pauseMs * 1.5, 1000)) {
-    try {
-      latest = await client.call<MessageView>('GET', messagePath(accepted.id));
-    } catch (error) {
-      if (!(error instanceof CliError && error.exitCode === EXIT.unreachable)) throw error;
-    }
+    latest = (await client.poll<MessageView>(messagePath(accepted.id))) ?? latest;
     const leftMs = deadline - performance.now();
     if (isFinal(latest) || leftMs <= 0) return latest;
     await sleep(Math.min(pauseMs, leftMs));
