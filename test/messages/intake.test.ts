@@ -3,6 +3,7 @@ import { routes } from '../../api/routes';
 import { DAY_MS } from '../../core/domain/duration';
 import { firstIdAt } from '../../core/domain/message-id';
 import { startScenario, type Scenario, type TestChannel } from '../support/scenario';
+import { until } from '../support/until';
 
 const PASSWORD = 'pw7Hq2xZ';
 
