@@ -16,10 +16,11 @@ const REPEAT_MS = 10 * MINUTE_MS;
 /** When each recent look-up was recorded, oldest first. */
 const recorded = new Map<string, number>();
 
-/** Programs follow their messages by id, which is no look-up. */
+/** Programs follow their messages by id or reference, which is no look-up. */
 function customerOf({ path }: Route, { isUser }: Caller, asked: Fields): unknown {
   if (RECORD_PATHS.includes(path)) return isUser ? asked.id : undefined;
-  return CUSTOMER_FIELDS.map((field) => asked[field]).find(Boolean);
+  const fields = isUser && path === '/v1/messages' ? [...CUSTOMER_FIELDS, 'reference', 'id'] : CUSTOMER_FIELDS;
+  return fields.map((field) => asked[field]).find(Boolean);
 }
 
 /** Comes before the read, so that nothing is shown unrecorded. The log gets no whole number. */

@@ -43,12 +43,15 @@ export const VIEWER_ROUTES = [
   ...readSettings('alert-rules', 'inbound-rules', 'keywords', 'pipelines', 'clients', 'retention'),
 ];
 
-/** The day's work: all that sends or stops messages, and nothing that sets rules or runs new SQL. */
+/**
+ * The day's work: all that sends or stops messages, and nothing that sets rules or runs new SQL. Nor a batch, which
+ * would be a campaign without its approval.
+ */
 export const OPERATOR_ROUTES = [
   'POST /v1/messages',
   'GET /v1/messages/export',
   'GET /v1/proof',
-  ...actions('/v1/messages', 'batch', '{id}/cancel', 'cancel', 'retry', 'release', 'drop'),
+  ...actions('/v1/messages', '{id}/cancel', 'cancel', 'retry', 'release', 'drop'),
   'PUT /v1/holds/{name}',
   'DELETE /v1/holds/{name}',
   ...actions('/v1/channels/{name}', 'pause', 'drain', 'resume', 'test'),

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { maskData } from '../core/domain/masking';
 import { checked } from '../core/domain/refusal';
 import { authorize, identify, ownFilter, unknownKey, type Caller } from './access';
 import { auditRead } from './audit-reads';
@@ -27,7 +28,8 @@ export function sendProblem(response: ServerResponse, error: unknown): void {
   if (response.headersSent) return void response.destroy();
   if (problem.status === 401) response.setHeader('www-authenticate', 'Bearer');
   setRetryAfter(response, problem);
-  sendText(response, problem.status, 'application/problem+json', JSON.stringify(problem));
+  const shown = maskedResponses.has(response) ? maskData(problem) : problem;
+  sendText(response, problem.status, 'application/problem+json', JSON.stringify(shown));
 }
 
 /** What a request gives, not yet checked. */

@@ -11,13 +11,19 @@ import { temporalPolicy } from './headers';
 import { HttpError } from './problem';
 import { sendProblem } from './serve';
 
-const WORKFLOW_ACTION = /^\/api\/v1\/namespaces\/[^/]+\/workflows\/([^/]+)\/(query|signal|cancel)(?:\/[\w-]+)?$/;
+/** No name can hold an encoded slash, by which the other side might read another action. */
+const WORKFLOW_ACTION =
+  /^\/api\/v1\/namespaces\/[\w.-]+\/workflows\/((?:[\w.:-]|%(?!2f|25)[\da-f]{2})+)\/(query|signal|cancel)(?:\/[\w-]+)?$/i;
+
+/** What an operator can stop in the console too. Channels' and upkeep's workflows are the platform's own. */
+const OPERATED = /^(message|campaign|run)-/;
 
 /** A query only reads. Terminating, resetting or starting a workflow can strand messages. */
-function leastRole({ method }: Request, action: string | undefined): Role {
+function leastRole({ method }: Request, workflow = '', action?: string): Role {
   if (method === 'GET' || method === 'HEAD') return 'viewer';
   if (method !== 'POST' || !action) return 'admin';
-  return action === 'query' ? 'viewer' : 'operator';
+  if (action === 'query') return 'viewer';
+  return OPERATED.test(workflow) ? 'operator' : 'admin';
 }
 
 function guard(core: Core): RequestHandler {
@@ -35,7 +41,7 @@ function guard(core: Core): RequestHandler {
     requireOwnPage(request, 'X-CSRF-Token');
     const path = pathname.slice(TEMPORAL_UI_PATH.length);
     const [, workflow, action] = WORKFLOW_ACTION.exec(path) ?? [];
-    const needed = leastRole(request, action);
+    const needed = leastRole(request, workflow, action);
     if (!covers(user.role, needed)) throw needsRole(needed);
     if (needed !== 'viewer') {
       const entry = { actor: user.name, action: `temporal.${action ?? 'change'}`, subject: workflow ?? path };

@@ -26,6 +26,10 @@ async function viewOf(core: Core, id: string): Promise<CampaignView> {
   return view(campaign);
 }
 
+const revisionSchema = z.strictObject({
+  revision: z.coerce.number().int().optional().describe('Refuses if the draft has changed since this one'),
+});
+
 const STEERINGS = [
   ['pause', "Stop a campaign's wire, resends included"],
   ['resume', 'Let a paused campaign go on'],
@@ -105,9 +109,7 @@ export const campaignRoutes = [
     method: 'POST',
     path: '/v1/campaigns/{id}/approve',
     summary: "Approve someone else's draft. A change to its text or list voids that",
-    query: z.strictObject({
-      revision: z.coerce.number().int().optional().describe('Refuses if the draft has changed since this one'),
-    }),
+    query: revisionSchema,
     reply: campaignSchema,
     handle: ({ core, client, params: { id = '' }, query }) =>
       approveDraft(core, client, id, query.revision).then(() => viewOf(core, id)),
@@ -127,8 +129,10 @@ export const campaignRoutes = [
     method: 'POST',
     path: '/v1/campaigns/{id}/start',
     summary: 'Start a campaign, now or at its `sendAt`. Starting twice sends once',
+    query: revisionSchema,
     reply: campaignSchema,
-    handle: ({ core, client, params: { id = '' } }) => startCampaign(core, client, id).then(() => viewOf(core, id)),
+    handle: ({ core, client, params: { id = '' }, query }) =>
+      startCampaign(core, client, id, query.revision).then(() => viewOf(core, id)),
   }),
 
   ...STEERINGS.map(([action, summary]) =>

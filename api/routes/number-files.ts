@@ -19,6 +19,8 @@ export const imported = {
   rejected: z.array(z.object({ row: z.int(), reason: z.string() })).describe('The first 1,000'),
   rejectedCount: z.int(),
 };
+export const dryRun = z.stringbool().default(false).describe('Changes nothing, and counts `waiting`');
+export const waiting = z.int().optional().describe('In a dry run: the messages that wait to leave for these numbers');
 const byCauseSchema = z.record(z.string(), z.object({ numbers: z.int(), failures: z.int() }));
 
 /** The rows that `toRows` makes of each number on a list. */
@@ -39,9 +41,9 @@ export const numberFileRoutes = [
     method: 'POST',
     path: '/v1/numbers/block-list',
     summary: 'Block every number in a CSV or xlsx file',
-    query: z.strictObject({ phoneColumn: column, note: textSchema(500).optional() }),
+    query: z.strictObject({ phoneColumn: column, note: textSchema(500).optional(), dryRun }),
     consumes: SHEETS,
-    reply: z.object({ ...imported, blocked: z.int().describe('Those that were not blocked before') }),
+    reply: z.object({ ...imported, blocked: z.int().describe('Those that were not blocked before'), waiting }),
     handle: ({ core, client, request, query }) =>
       importBlockList(core, client, request, query).finally(() => request.resume()),
   }),

@@ -4,13 +4,13 @@ import { phoneSchema } from '../../core/domain/phone';
 import { checked } from '../../core/domain/refusal';
 import { liftBar, putNumber } from '../../core/services/change-numbers';
 import type { Core } from '../../core/services/core';
-import { reviewNumbers, startOfView } from '../../core/services/review-numbers';
 import { auditAlone } from '../../core/store/audit';
+import { previewReview, reviewNumbers, startOfView } from '../../core/services/review-numbers';
 import { NUMBER_LISTS, readNumber, readNumbers } from '../../core/store/number-records';
 import { numberSchema, viewNumber, type NumberView } from '../number-view';
 import { CURSOR_ERROR, limitSchema, pageOf, pageSchema } from '../paging';
 import { route } from '../route';
-import { numberFileRoutes } from './number-files';
+import { dryRun, numberFileRoutes, waiting } from './number-files';
 
 const path = '/v1/numbers/{number}';
 
@@ -28,8 +28,10 @@ export const numberRoutes = [
     method: 'POST',
     path: '/v1/numbers/review',
     summary: 'Run the monthly review now, and wait for it',
-    reply: z.object({ reviewed: z.int(), barred: z.int() }),
-    async handle({ core, client }) {
+    query: z.strictObject({ dryRun }),
+    reply: z.object({ reviewed: z.int(), barred: z.int(), waiting }),
+    async handle({ core, client, query }) {
+      if (query.dryRun) return previewReview(core);
       const after = await reviewNumbers(core, client);
       await auditAlone(core.db, { actor: client, action: 'numbers.review', subject: 'all', after });
       return after;

@@ -172,14 +172,15 @@ export const subscriptionRoutes = [
     path: '/v1/opt-outs',
     summary: 'List the numbers that have opted out of anything, in order',
     query: listQuery.pick({ number: true, limit: true, cursor: true }),
-    reply: pageSchema(optOutSchema.extend({ id: z.string(), number: z.string() })),
+    reply: pageSchema(optOutSchema.extend({ number: z.string() })),
     async handle({ core, query: { number, limit, cursor = '' } }) {
       const found = await searchOptOuts(core.slowDb, { number, after: `+${cursor}` }, limit + 1);
       // A plus in a query would be read as a space.
-      return pageOf(
-        found.map(({ number, rows }) => ({ id: number.slice(1), number, ...optOutView(rows) })),
+      const { items, nextCursor } = pageOf(
+        found.map((one) => ({ ...one, id: one.number.slice(1) })),
         limit,
       );
+      return { items: items.map(({ number, rows }) => ({ number, ...optOutView(rows) })), nextCursor };
     },
   }),
 

@@ -23,6 +23,19 @@ export async function countMatches(core: Core, action: BulkAction, filter: Messa
   return count;
 }
 
+/** The messages and campaign rows that wait to leave for any of these numbers, which can be very many. */
+export async function countWaitingFor(core: Core, numbers: ReadonlySet<string>): Promise<number> {
+  const waiting: MessageFilter = { status: ['scheduled', 'queued'] };
+  let count = 0;
+  if (numbers.size === 0) return count;
+  for await (const rows of findUnreleased(core, waiting)) count += rows.filter(({ to }) => numbers.has(to)).length;
+  for (const rest = [...numbers]; rest.length > 0;) {
+    const filter = { ...waiting, to: rest.splice(-CHANGE_PAGE) };
+    for await (const ids of findIds(core.slowDb, filter, COUNT_PAGE)) count += ids.length;
+  }
+  return count;
+}
+
 /** Does the action to every match, a transaction a page, and yields the ids that each changed. It audits nothing. */
 export async function* changeMatches(core: Core, action: BulkAction, filter: MessageFilter): AsyncGenerator<string[]> {
   const narrowed = narrow(filter, action.scope);

@@ -6,6 +6,7 @@ import { openSheet, type Sheet } from '../domain/sheets';
 import { listed } from '../domain/sheets/limits';
 import { audit } from '../store/audit';
 import { blockNumbers, liftBars, recordAnswers } from '../store/number-records';
+import { countWaitingFor } from './bulk';
 import type { Core } from './core';
 import { inPages, Rejections, rowsOf, type Imported } from './imports';
 
@@ -13,11 +14,14 @@ export async function importBlockList(
   core: Core,
   actor: string,
   file: Readable,
-  { phoneColumn, note }: { phoneColumn?: string; note?: string },
-): Promise<Imported & { blocked: number }> {
+  { phoneColumn, note, dryRun }: { phoneColumn?: string; note?: string; dryRun?: boolean },
+): Promise<Imported & { blocked: number; waiting?: number }> {
   const rejections = new Rejections();
   const numbers = new Set<string>();
   for await (const { to } of rowsOf(await openSheet(file, { phoneColumn, wanted: [] }), rejections)) numbers.add(to);
+  if (dryRun) {
+    return { accepted: numbers.size, blocked: 0, waiting: await countWaitingFor(core, numbers), ...rejections };
+  }
   const blocked = await inPages(core, numbers, async (tx, page) => {
     const fresh = await blockNumbers(tx, page, note ?? null);
     if (fresh.length > 0)

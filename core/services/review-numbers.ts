@@ -7,6 +7,7 @@ import type { Zone } from '../domain/zone';
 import { audit } from '../store/audit';
 import { readMessagesTo } from '../store/messages';
 import { barNumbers, readSuspects, type Suspect } from '../store/number-review';
+import { countWaitingFor } from './bulk';
 import type { Core } from './core';
 
 const PAGE = 500;
@@ -40,21 +41,38 @@ async function findDead({ slowDb }: Core, suspects: Suspect[], from: number): Pr
     .map(({ number }) => number);
 }
 
-/** Bars the numbers that have failed for three months running. It is safe to repeat, and to stop half way. */
-export async function reviewNumbers(core: Core, actor: string, onPage?: (sofar: Review) => void): Promise<Review> {
+/** The failing numbers a page at a time, with those of them that deserve a bar. */
+async function* judge(core: Core): AsyncGenerator<{ reviewed: number; dead: string[] }> {
   const from = startOfView(core.zone);
-  const review = { reviewed: 0, barred: 0 };
   for (let after: string | undefined = ''; after !== undefined;) {
     const suspects = await readSuspects(core.slowDb, after, from, PAGE);
-    const dead = await findDead(core, suspects, from);
-    review.reviewed += suspects.length;
+    yield { reviewed: suspects.length, dead: await findDead(core, suspects, from) };
+    after = suspects[PAGE - 1]?.number;
+  }
+}
+
+/** What a review would do now, and the messages that wait for the numbers that it would bar. */
+export async function previewReview(core: Core): Promise<Review & { waiting: number }> {
+  let reviewed = 0;
+  const numbers = new Set<string>();
+  for await (const page of judge(core)) {
+    reviewed += page.reviewed;
+    for (const number of page.dead) numbers.add(number);
+  }
+  return { reviewed, barred: numbers.size, waiting: await countWaitingFor(core, numbers) };
+}
+
+/** Bars the numbers that have failed for three months running. It is safe to repeat, and to stop half way. */
+export async function reviewNumbers(core: Core, actor: string, onPage?: (sofar: Review) => void): Promise<Review> {
+  const review = { reviewed: 0, barred: 0 };
+  for await (const { reviewed, dead } of judge(core)) {
+    review.reviewed += reviewed;
     review.barred += await core.db.transaction(async (tx) => {
       const numbers = await barNumbers(tx, dead);
       for (const subject of numbers) audit(tx, { actor, action: 'numbers.bar', subject });
       return numbers.length;
     });
     onPage?.(review);
-    after = suspects[PAGE - 1]?.number;
   }
   return review;
 }

@@ -72,12 +72,13 @@ export function inviteUser(core: Core, actor: string, name: string, role: Role):
   });
 }
 
-/** The old password stops working at once, since it may be in the wrong hands. */
+/** The old password stops working at once, and so do the links that were made with it: it may be in the wrong hands. */
 export function resetPassword(core: Core, actor: string, written: string): Promise<Link> {
   return changeUsers(core, async (tx) => {
     const { name } = await findOther(tx, actor, written);
     writePassword(tx, name, null);
     deleteSessions(tx, name);
+    deleteLinksMadeBy(tx, name);
     audit(tx, { actor, action: 'users.reset', subject: name });
     return addLink(tx, actor, name);
   });

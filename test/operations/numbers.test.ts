@@ -160,6 +160,9 @@ describe('failing numbers', () => {
   test('are barred after three months running, whatever the handset cause, and not after two or with a gap', async () => {
     const mixed = await failing([2], await failing([3, 1]), 'suspended');
     const numbers = [await failing([3, 2, 1]), mixed, await failing([2, 1]), await failing([4, 2, 1])];
+    await s.send({ to: mixed, category: notice, sendAt: new Date(Date.now() + 86_400_000).toISOString() });
+    expect(await call('POST', '/v1/numbers/review?dryRun=true')).toMatchObject({ barred: 2, waiting: 1 });
+    expect((await read(mixed)).barred).toBe(false);
     await review();
     expect((await Promise.all(numbers.map(read))).map(({ barred }) => barred)).toEqual([true, true, false, false]);
     await sendUntil(mixed, notice, { status: 'failed', reason: 'barred' });

@@ -79,6 +79,13 @@ export function roleTests(scenario: () => Scenario) {
     const second = await viewer.call('GET', `/v1/numbers?limit=1&cursor=${first.nextCursor}`);
     expect(second.items).toMatchObject([{ number: `+86139****${other.slice(-4)}` }]);
 
+    // A cursor of the viewer's own making would tell on which side of it a masked number lies.
+    expect((await viewer.request('GET', '/v1/numbers?cursor=861390')).status).toBe(422);
+
+    // Without its plus, a short foreign number looks like any other figure.
+    for (const number of ['+6591234567', '+6591234568']) await operator.call('PUT', `/v1/opt-outs/${number}`);
+    expect(JSON.stringify(await viewer.call('GET', '/v1/opt-outs?limit=1'))).not.toContain('91234567');
+
     await s.send({ category: await s.addCategory({ name: other.slice(3) }) });
     const download = () => viewer.call('GET', '/v1/stats/export?by=category');
     await until('a masked line', async () => (await download()).includes(`139****${other.slice(-4)}`));
@@ -95,6 +102,8 @@ export function roleTests(scenario: () => Scenario) {
       { action: 'look-ups', subject: masked },
     ]);
     expect(await audited(`subject=${encodeURIComponent(masked)}`)).toHaveLength(1);
+    await viewer.call('GET', '/v1/messages?reference=bill-7');
+    expect(await audited('subject=bill-7')).toMatchObject([{ actor: viewer.name, action: 'look-ups' }]);
   });
 
   test('an author cannot approve through a key, or through a user whom they have just let in', async () => {
@@ -147,6 +156,10 @@ export function roleTests(scenario: () => Scenario) {
       [200, 200, 200],
     ]);
     expect(await audited(`actor=${operator.name}&action=temporal`)).toMatchObject([{ subject: 'message-1' }]);
+    const elsewhere = (user: Visitor, rest: string) =>
+      user.request('POST', workflow.replace('message-1', rest), {}, { 'x-csrf-token': 't' });
+    expect((await elsewhere(operator, 'channel-main/cancel')).status).toBe(403);
+    expect((await elsewhere(viewer, 'message-1%2Fsignal/query')).status).toBe(403);
     expect((await admin.request('POST', `${workflow}/terminate`)).body.code).toBe('csrf');
 
     const { body, headers } = await viewer.request('GET', workflow, undefined, { cookie: `${viewer.cookie}; _csrf=t` });

@@ -120,12 +120,16 @@ export function sessionTests(scenario: () => Scenario) {
     expect((await user.request('DELETE', '/v1/users/zhou')).body.code).toBe('wrong_state');
   });
 
-  test("a link ends with its time, or with its maker's rights", async () => {
+  test("a link ends with its time, or with its maker's password or rights", async () => {
     const maker = await addUser(platform(), 'admin');
     const invite = async (name: string) => (await maker.call('POST', '/v1/users', { name, role: 'admin' })).link;
-    const [late, orphan] = [await invite('late'), await invite('orphan')];
+    const [late, doubtful] = [await invite('late'), await invite('doubtful')];
     await scenario().sql("UPDATE user_links SET expires_at = now() WHERE name = 'late'");
     expect((await new Visitor(platform()).useLink(late)).body.code).toBe('link_expired');
+    const { link } = await platform().call('POST', `/v1/users/${maker.name}/reset`);
+    expect((await new Visitor(platform()).useLink(doubtful)).body.code).toBe('link_expired');
+    await maker.useLink(link);
+    const orphan = await invite('orphan');
     await platform().call('DELETE', `/v1/users/${maker.name}`);
     expect((await new Visitor(platform()).useLink(orphan)).body.code).toBe('link_expired');
   });

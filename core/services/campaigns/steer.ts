@@ -16,17 +16,19 @@ import { beginSettingsChange } from '../../store/settings';
 import { spendQuota } from '../allowances';
 import type { Core } from '../core';
 import { checkWording, scheduleOf } from './drafts';
+import { overtaken } from './lists';
 import { authoredBy, changeCampaign, requireRecipients, takeCampaign, wrongState } from './record';
 
 const SWEEP = { found: 50_000, marked: 1000 };
 
-/** Starting one that has started changes nothing. */
-export async function startCampaign(core: Core, actor: string, id: string): Promise<void> {
+/** Starting one that has started changes nothing. `revision` is the one that the actor has looked at. */
+export async function startCampaign(core: Core, actor: string, id: string, revision?: number): Promise<void> {
   await core.cache.refresh();
   await core.db.transaction(async (tx) => {
     const campaign = await takeCampaign(tx, id);
     if (campaign.status === 'canceled') throw wrongState(campaign, 'make a follow-up to send the rest');
     if (campaign.status !== 'draft') return;
+    if (revision !== undefined && revision !== campaign.revision) throw overtaken();
     const { rules } = core;
     requireRecipients(campaign);
     requireCategory(rules, actor, campaign.category);
