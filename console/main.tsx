@@ -12,6 +12,8 @@ import { Broken, NotFound } from './shell/dead-ends';
 import { Gate } from './shell/gate';
 import { PAGES } from './shell/pages';
 import './shell/style.css';
+import './kit/style.css';
+import './kit/figures.css';
 
 const pages = PAGES.map(({ path, load }) => ({
   path: path === '/' ? path : `${path}/*`,

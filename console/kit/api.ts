@@ -26,8 +26,22 @@ export class ApiError extends Error {
   }
 }
 
+/** A refusal that the page itself makes, shown as the API's are. */
+export const refusalOf = (field: string, message: string): ApiError =>
+  new ApiError({ status: 422, title: '', code: 'invalid', detail: message, errors: [{ field, message }] });
+
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof ApiError ? error.problem.status : undefined;
+
+/** A reply's data, or null where it is refused with this status. */
+export async function orNull<Data>(status: number, request: Promise<{ data?: Data }>): Promise<Data | null> {
+  try {
+    return (await request).data!;
+  } catch (error) {
+    if (statusOf(error) !== status) throw error;
+    return null;
+  }
+}
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -56,6 +70,19 @@ http.use({
         : { status, title: statusText, code: 'proxy', detail: `HTTP ${status} ${statusText}` },
     );
   },
+});
+
+export interface FileBody {
+  body: never;
+  bodySerializer: () => Blob;
+  headers: Record<string, string>;
+}
+
+/** What makes a request's body of a file: `http.POST(path, { params, ...asBody(file) })`. The API tells its format. */
+export const asBody = (file: Blob): FileBody => ({
+  body: file as never,
+  bodySerializer: () => file,
+  headers: { 'Content-Type': 'application/octet-stream' },
 });
 
 /** For reading: `api.useQuery('get', path, {params})`. */

@@ -1,5 +1,6 @@
 // Pickers for the names that the platform knows, and for periods.
-import { DatePicker, Select, type SelectProps } from 'antd';
+import { DatePicker, Select, type DatePickerProps, type SelectProps } from 'antd';
+import type { Dayjs } from 'dayjs';
 import { api } from './api';
 import { instantOf, wallClock } from './format';
 import { CARRIERS, carrierText } from './tags';
@@ -76,6 +77,30 @@ export function DimensionFilters({
       <NameSelect key={of} of={of} {...select} />
     );
   });
+}
+
+/** A picker's own "Today" and "Now" would be the browser's, and not the platform's. */
+export function DayPicker(picker: DatePickerProps<Dayjs, false>) {
+  return <DatePicker showNow={false} {...picker} />;
+}
+
+/** A minute on the platform's wall clock. Its value is an instant. */
+export function InstantPicker({
+  value,
+  onChange,
+  ...picker
+}: Omit<DatePickerProps<Dayjs, false>, 'value' | 'onChange'> & { value?: string; onChange?: (at?: string) => void }) {
+  return (
+    <DayPicker
+      showTime={{ format: 'HH:mm' }}
+      format="YYYY-MM-DD HH:mm"
+      needConfirm={false}
+      style={{ width: '100%' }}
+      value={value ? wallClock(value) : null}
+      onChange={(wall) => onChange?.(wall ? instantOf(wall) : undefined)}
+      {...picker}
+    />
+  );
 }
 
 interface Period {

@@ -1,20 +1,9 @@
-import { InboxOutlined } from '@ant-design/icons';
-import { Alert, Button, Form, Modal, Upload, type ButtonProps, type FormProps, type UploadFile } from 'antd';
+import { Button, Form, Modal, type ButtonProps, type FormProps } from 'antd';
 import { useState, type ReactNode } from 'react';
 import { useAction } from './actions';
 import './forms.css';
 import { useCan, type Role } from './me';
-import { PlainTable } from './tables';
-import { common, defineTexts } from './texts';
-
-const t = defineTexts({
-  import: ['Import', '导入'],
-  drop: ['Choose a CSV or xlsx file, or drop it here', '点击选择或拖入 CSV、xlsx 文件'],
-  noFile: ['Choose a file', '请选择文件'],
-  rejected: ['{count, plural, one {# row was} other {# rows were}} rejected.', '{count, number} 行未通过校验。'],
-  row: ['Row', '行号'],
-  reason: ['Reason', '原因'],
-});
+import { common } from './texts';
 
 /** A form's values without those that were left empty, which the API wants left out. */
 export function filled<Values extends object>(values: Values): Values {
@@ -45,8 +34,8 @@ export function DialogButton({ dialog, needs = 'operator', ...button }: DialogBu
   );
 }
 
-interface FormDialogProps<Values> extends Closable {
-  title: string;
+export interface FormDialogProps<Values> extends Closable {
+  title: ReactNode;
   hint?: ReactNode;
   ok?: string;
   done?: string;
@@ -102,92 +91,5 @@ export function FormDialog<Values extends object>(props: FormDialogProps<Values>
         </div>
       </Form>
     </Modal>
-  );
-}
-
-interface Imported {
-  rejected: { row: number; reason: string }[];
-  rejectedCount: number;
-}
-
-/** What makes a request's body of a file: `http.POST(path, { params, ...file })`. */
-const asBody = (file: Blob) => ({
-  body: file as never,
-  bodySerializer: () => file,
-  headers: { 'Content-Type': 'application/octet-stream' },
-});
-
-interface ImportProps<Values, Result> extends Pick<
-  FormDialogProps<Values>,
-  'title' | 'hint' | 'danger' | 'close' | 'children'
-> {
-  send: (file: ReturnType<typeof asBody>, values: Values) => Promise<{ data?: Result }>;
-  summary: (result: Result) => string;
-}
-
-/** Asks for a spreadsheet, and then shows what became of its rows. */
-export function ImportDialog<Values extends object, Result extends Imported>({
-  send,
-  summary,
-  children,
-  ...dialog
-}: ImportProps<Values, Result>) {
-  const [result, setResult] = useState<Result>();
-  if (result) {
-    const { rejected, rejectedCount: count } = result;
-    return (
-      <Modal
-        open
-        title={dialog.title}
-        onCancel={dialog.close}
-        footer={
-          <Button type="primary" onClick={dialog.close}>
-            {common('close')}
-          </Button>
-        }
-      >
-        <div className="stack">
-          <Alert
-            showIcon
-            type={count ? 'warning' : 'success'}
-            title={summary(result)}
-            description={count > 0 && t('rejected', { count })}
-          />
-          {count > 0 && (
-            <PlainTable
-              size="small"
-              rowKey="row"
-              scroll={undefined}
-              dataSource={rejected}
-              pagination={{ pageSize: 8, hideOnSinglePage: true, showSizeChanger: false }}
-              columns={[
-                { title: t('row'), dataIndex: 'row', width: 80 },
-                { title: t('reason'), dataIndex: 'reason' },
-              ]}
-            />
-          )}
-        </div>
-      </Modal>
-    );
-  }
-  async function submit({ files, ...values }: { files: UploadFile[] }): Promise<false> {
-    setResult((await send(asBody(files[0]!.originFileObj!), values as Values)).data);
-    return false;
-  }
-  return (
-    <FormDialog {...dialog} ok={t('import')} submit={submit}>
-      <Form.Item
-        name="files"
-        valuePropName="fileList"
-        getValueFromEvent={({ fileList }: { fileList: UploadFile[] }) => fileList}
-        rules={[{ required: true, message: t('noFile') }]}
-      >
-        <Upload.Dragger accept=".csv,.txt,.xlsx" maxCount={1} beforeUpload={() => false}>
-          <InboxOutlined aria-hidden style={{ fontSize: 28, color: 'var(--accent)' }} />
-          <div>{t('drop')}</div>
-        </Upload.Dragger>
-      </Form.Item>
-      {children}
-    </FormDialog>
   );
 }

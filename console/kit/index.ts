@@ -21,3 +21,6 @@ export * from './dialogs';
 export * from './phone';
 export * from './search';
 export * from './tabs';
+export * from './channels';
+export * from './chinese';
+export * from './imports';

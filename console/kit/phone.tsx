@@ -2,8 +2,7 @@ import { Form, Input } from 'antd';
 import { Link } from 'react-router';
 import { formatPhone } from './format';
 import type { Loadable } from './states';
-import { common } from './texts';
-import { REQUIRED } from './wording';
+import { common, REQUIRED } from './texts';
 
 /** A viewer's numbers are masked, and cannot be looked up. */
 export const isMasked = (number: string): boolean => number.includes('*');

@@ -54,16 +54,13 @@ export function SelectFilter({ name, label, ...select }: SelectProps<string> & {
   );
 }
 
-export const optionsOf = <Value extends string>(values: readonly Value[], text: (value: Value) => string) =>
+export const optionsOf = <Value extends string>(values: readonly Value[], text: (value: Value) => string = String) =>
   values.map((value) => ({ value, label: text(value) }));
 
 /** Filters and buttons, over a table in a flush card. */
 export function Toolbar({ actions, children }: { actions?: ReactNode; children?: ReactNode }) {
   return (
-    <div
-      className="row"
-      style={{ justifyContent: 'space-between', padding: '12px 16px', borderBottom: '1px solid var(--line)' }}
-    >
+    <div className="toolbar">
       <div className="row">{children}</div>
       {actions && <div className="row">{actions}</div>}
     </div>

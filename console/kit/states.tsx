@@ -1,7 +1,8 @@
 import { Alert, Button, Empty, Skeleton } from 'antd';
 import type { ReactNode } from 'react';
 import { ApiError } from './api';
-import { common } from './texts';
+import { inOwnWords } from './chinese';
+import { common, language } from './texts';
 
 /** The part of a query that the states need. */
 export interface Loadable<Data> {
@@ -11,7 +12,12 @@ export interface Loadable<Data> {
   refetch(): unknown;
 }
 
-export const explain = (error: unknown): string => (error instanceof ApiError ? error.message : common('unreachable'));
+export function explain(error: unknown): string {
+  if (!(error instanceof ApiError)) return common('unreachable');
+  const { detail, errors } = error.problem;
+  if (language === 'en' || !errors?.length) return inOwnWords(detail);
+  return errors.map(({ field, message }) => `${field}：${inOwnWords(message)}`).join('；');
+}
 
 export function Loading({ rows = 4 }: { rows?: number }) {
   return (

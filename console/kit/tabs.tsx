@@ -1,24 +1,30 @@
-import { Tabs } from 'antd';
 import type { ReactNode } from 'react';
-import { useNavigate, useParams } from 'react-router';
+import { Link, useParams } from 'react-router';
 
-/** Tabs that are addresses under `base`. The first is `base` itself. */
-export function PathTabs({
-  base,
-  tabs,
-}: {
-  base: string;
-  tabs: { key: string; label: string; children: ReactNode }[];
-}) {
-  const navigate = useNavigate();
+export interface Tab {
+  key: string;
+  label: string;
+  children: ReactNode;
+  /** Has its address, and no link. */
+  hidden?: boolean;
+}
+
+/** Tabs that are addresses under `base`. The first is `base` itself too. */
+export function PathTabs({ base, label, tabs }: { base: string; label: string; tabs: Tab[] }) {
   const path = useParams()['*'];
+  const open = tabs.find(({ key }) => key === path) ?? tabs[0];
   return (
-    <Tabs
-      destroyOnHidden
-      style={{ marginTop: -12 }}
-      activeKey={(tabs.find(({ key }) => key === path) ?? tabs[0])?.key}
-      onChange={(key) => void navigate(key === tabs[0]?.key ? base : `${base}/${key}`)}
-      items={tabs.map((tab) => ({ ...tab, children: <div className="stack">{tab.children}</div> }))}
-    />
+    <>
+      <nav className="tabs" aria-label={label}>
+        {tabs
+          .filter(({ hidden }) => !hidden)
+          .map((tab) => (
+            <Link key={tab.key} to={`${base}/${tab.key}`} aria-current={tab === open ? 'page' : undefined}>
+              {tab.label}
+            </Link>
+          ))}
+      </nav>
+      {open?.children}
+    </>
   );
 }

@@ -63,8 +63,14 @@ export const common = defineTexts({
   stale: ['These figures are out of date', '数据未能更新，以下为此前的结果'],
   unreachable: ['The platform does not answer. Check the connection.', '平台无响应，请检查网络连接。'],
   workflow: ['Workflow in Temporal', '在 Temporal 中查看工作流'],
+  touchesAtMost: [
+    '{count, plural, one {This affects at most # message.} other {This affects at most # messages.}}',
+    '最多影响 {count, number} 条短信。',
+  ],
   touches: [
     '{count, plural, =0 {No messages are affected now.} one {This affects # message.} other {This affects # messages.}}',
     '{count, plural, =0 {当前没有短信受影响。} other {将影响 # 条短信。}}',
   ],
 });
+
+export const REQUIRED = [{ required: true, message: common('required') }];

@@ -2,20 +2,19 @@
 import { Form, Input, Select } from 'antd';
 import { api } from './api';
 import { NameSelect } from './choices';
-import { common, defineTexts } from './texts';
+import { common, defineTexts, REQUIRED } from './texts';
 
 const t = defineTexts({
   template: ['Template', '模板'],
   noTemplate: ['None: write the text', '不使用模板，直接填写内容'],
 });
 
-export const REQUIRED = [{ required: true, message: common('required') }];
-
 /** The template that a form has chosen, in the version that a send gets. */
-export function useTemplate(name: string | undefined) {
+export function useTemplate(reference: string | undefined) {
+  const [name, pinned] = reference?.split('@') ?? [];
   const { data } = api.useQuery('get', '/v1/templates');
-  const template = data?.items.find((one) => one.name === name?.split('@')[0]);
-  return template?.versions.find(({ version }) => version === template.inUse);
+  const template = data?.items.find((one) => one.name === name);
+  return template?.versions.find(({ version }) => version === Number(pinned ?? template.inUse));
 }
 
 /** The fields `category`, and `template` or `text`. */

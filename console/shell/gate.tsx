@@ -1,7 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
+import { App } from 'antd';
 import { lazy, Suspense } from 'react';
 import { useLocation } from 'react-router';
-import { http, ME, queryClient, statusOf } from '../kit/api';
+import { http, ME, orNull, queryClient } from '../kit/api';
 import { setZone } from '../kit/format';
 import { MeContext, type Me } from '../kit/me';
 import { Loaded } from '../kit/states';
@@ -12,16 +13,12 @@ const LinkPage = lazy(() => import('../sign-in/link'));
 
 /** Null for someone who has not signed in. */
 async function readMe(): Promise<Me | null> {
-  try {
-    const me: Me = (await http.GET('/v1/me')).data!;
-    setZone(me.timeZone ?? 'Asia/Shanghai');
-    return me;
-  } catch (error) {
-    if (statusOf(error) !== 401) throw error;
-    // The next person to sign in may not be allowed what the last one saw.
-    queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[1] !== ME[1] });
-    return null;
-  }
+  const me = await orNull<Me>(401, http.GET('/v1/me'));
+  if (me) setZone(me.timeZone ?? 'Asia/Shanghai');
+  // The next person, who may have signed in on another tab, may not be allowed what the last one saw.
+  const last = queryClient.getQueryData<Me | null>(ME);
+  if (last && last.name !== me?.name) queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[1] !== ME[1] });
+  return me;
 }
 
 const meQuery = { queryKey: ME, queryFn: readMe, staleTime: 10_000 };
@@ -49,7 +46,10 @@ export function Gate() {
   }
   return (
     <MeContext value={query.data}>
-      <Layout />
+      {/* Open questions and shown secrets go with the session. */}
+      <App key={query.data.name}>
+        <Layout />
+      </App>
     </MeContext>
   );
 }

@@ -44,7 +44,7 @@ function TopBar() {
         aria-label={t('changePassword')}
         onClick={() => setChanging(true)}
       />
-      <Suspense>{changing && <ChangePassword onClose={() => setChanging(false)} />}</Suspense>
+      <Suspense>{changing && <ChangePassword close={() => setChanging(false)} />}</Suspense>
       <Button
         type="text"
         icon={<LogoutOutlined aria-hidden />}

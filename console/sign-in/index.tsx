@@ -3,8 +3,8 @@ import { Alert, Button, Form, Input } from 'antd';
 import { useSearchParams } from 'react-router';
 import { ApiError, http, refresh, type Body } from '../kit/api';
 import { explain } from '../kit/states';
+import { REQUIRED } from '../kit/texts';
 import { Frame } from './frame';
-import { REQUIRED } from './new-password';
 import { t } from './texts';
 
 function reasonOf(error: unknown): string {
@@ -24,10 +24,10 @@ export default function SignIn() {
     <Frame title={t('signIn')}>
       {signIn.error && <Alert showIcon type="error" title={reasonOf(signIn.error)} />}
       <Form layout="vertical" size="large" requiredMark={false} onFinish={signIn.mutate}>
-        <Form.Item name="name" label={t('name')} rules={[{ ...REQUIRED, whitespace: true }]}>
+        <Form.Item name="name" label={t('name')} rules={[{ ...REQUIRED[0], whitespace: true }]}>
           <Input autoComplete="username" autoCapitalize="none" maxLength={64} autoFocus />
         </Form.Item>
-        <Form.Item name="password" label={t('password')} rules={[REQUIRED]}>
+        <Form.Item name="password" label={t('password')} rules={REQUIRED}>
           <Input.Password autoComplete="current-password" />
         </Form.Item>
         <Button block type="primary" htmlType="submit" loading={signIn.isPending}>

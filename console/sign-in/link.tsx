@@ -3,8 +3,9 @@ import { Button, Form, Input } from 'antd';
 import { useAction } from '../kit/actions';
 import { http, statusOf } from '../kit/api';
 import { Loaded } from '../kit/states';
+import { REQUIRED } from '../kit/texts';
 import { Frame } from './frame';
-import { NewPassword, REQUIRED } from './new-password';
+import { NewPassword } from './new-password';
 import { t } from './texts';
 
 interface Values {
@@ -31,7 +32,7 @@ function PasswordForm({ token, name }: { token: string; name: string | null }) {
       initialValues={{ name }}
       onFinish={save.mutate}
     >
-      <Form.Item name="name" label={t('name')} extra={!name && t('ownName')} rules={[REQUIRED]}>
+      <Form.Item name="name" label={t('name')} extra={!name && t('ownName')} rules={REQUIRED}>
         <Input
           autoComplete="username"
           autoCapitalize="none"

@@ -1,8 +1,6 @@
 import { Form, Input } from 'antd';
-import { common } from '../kit/texts';
+import { REQUIRED } from '../kit/texts';
 import { t } from './texts';
-
-export const REQUIRED = { required: true, message: common('required') };
 
 export function NewPassword({ autoFocus }: { autoFocus?: boolean }) {
   const form = Form.useFormInstance();
@@ -15,7 +13,7 @@ export function NewPassword({ autoFocus }: { autoFocus?: boolean }) {
         label={t('newPassword')}
         extra={t('length')}
         validateTrigger="onBlur"
-        rules={[REQUIRED, { min: 12, message: t('tooShort') }]}
+        rules={[...REQUIRED, { min: 12, message: t('tooShort') }]}
       >
         <Input.Password autoComplete="new-password" autoFocus={autoFocus} />
       </Form.Item>

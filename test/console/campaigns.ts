@@ -34,12 +34,20 @@ export function campaignsSuite(stage: Stage) {
         ]);
 
         await page.getByLabel('您自己的手机号').fill('139 7900 0001');
-        await button('发送测试').click();
+        // Twice within one frame, before the button can show that it is busy.
+        await button('发送测试').evaluate((element: any) => [element.click(), element.click()]);
         await page.getByRole('link', { name: '139 7900 0001 已送达' }).waitFor();
         expect(carrier.log).toHaveLength(1);
         expect(carrier.handset('13979000001')).toEqual(['电费1元']);
 
         await page.getByLabel('每秒条数').fill('1');
+        // A colleague replaces the list behind the question, so what was agreed to is not what would go.
+        const route = `/v1${new URL(page.url()).pathname}`;
+        await button('确认并启动').click();
+        await page.getByText(`将影响 ${ROWS} 条短信`).waitFor();
+        await stage.platform.call('PUT', `${route}/recipients`, lines.join('\n'));
+        await agree(page, `将影响 ${ROWS} 条短信`, '启动群发');
+        await page.getByText('该群发刚被修改或启动').waitFor();
         await button('确认并启动').click();
         await agree(page, `将影响 ${ROWS} 条短信`, '启动群发');
         await page.getByText(/预计还需 \d+ 分钟/).waitFor();
@@ -51,7 +59,6 @@ export function campaignsSuite(stage: Stage) {
         await agree(page, '将影响', '取消群发');
         await page.locator('.page-head').getByText('已取消').waitFor();
 
-        const route = `/v1${new URL(page.url()).pathname}`;
         const { delivered, canceled } = await until('every row to have ended', async () => {
           const { byStatus } = await stage.platform.call('GET', route);
           return (

@@ -50,19 +50,28 @@ export function customerSuite(stage: Stage) {
         await page.getByRole('log').getByText(TEXT).waitFor();
         await page.getByRole('log').getByText('An earlier notice').waitFor();
 
-        await page.getByRole('tab', { name: 'Opt-outs' }).click();
+        await page.getByRole('link', { name: 'Opt-outs' }).click();
         await page.getByRole('row', { name: '192 0000 0001' }).getByRole('button', { name: 'Opt back in' }).click();
         await page.getByLabel('Evidence').fill('Call 17');
         await page.getByLabel('Evidence').press('Enter');
         await page.getByText('No one has opted out').waitFor();
 
         await page.getByRole('link', { name: 'Numbers' }).click();
-        await page.getByRole('tab', { name: 'Block list' }).click();
+        await page.getByRole('link', { name: 'Block list' }).click();
         await button('Import a list').click();
         await page
           .locator('input[type=file]')
           .setInputFiles({ name: 'list.csv', mimeType: 'text/csv', buffer: Buffer.from('phone\n19200000001\n123\n') });
+        await platform.call('POST', '/v1/messages', {
+          to: number,
+          category: 'inbox',
+          text: 'For tomorrow',
+          sendAt: new Date(Date.now() + 86_400_000).toISOString(),
+        });
         await button('Import').click();
+        await page.getByRole('dialog', { name: 'Block 1 number?' }).waitFor();
+        expect(await isBlocked()).toBe(false);
+        await agree(page, 'This affects 1 message.', 'Block');
         await page.getByText('1 row was rejected.').waitFor();
         await button('Close').click();
         expect(await isBlocked()).toBe(true);

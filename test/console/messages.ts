@@ -67,7 +67,7 @@ export function messagesSuite(stage: Stage) {
       await choose(page, 'Category', category);
       await page.getByLabel('Text').fill('A wrong notice');
       await page.getByRole('button', { name: 'Send', exact: true }).click();
-      await page.locator('#to[aria-invalid=true]').fill('13977000004');
+      await page.locator('#dialog_to[aria-invalid=true]').fill('13977000004');
       await page.getByRole('button', { name: 'Send', exact: true }).click();
       await page.getByRole('list', { name: 'Timeline' }).getByText('Stopped by a hold').waitFor();
       await page.getByRole('button', { name: 'Cancel message' }).click();
@@ -98,6 +98,26 @@ export function messagesSuite(stage: Stage) {
       await page.goto('/messages?to=12');
       await page.getByRole('alert').getByText('must be a whole mobile number').waitFor();
     });
+  });
+
+  test('what is done is what the question was about, whatever the page behind it has become', async () => {
+    const { scenario } = own;
+    const sendAt = new Date(Date.now() + 86_400_000).toISOString();
+    const [meant, other] = await Promise.all(
+      ['13977000005', '13977000006'].map((to) => scenario.send({ category, to, sendAt })),
+    );
+    await visit('/messages?to=13977000006', async (page) => {
+      await page.getByLabel('What to find').fill('13977000005');
+      await page.keyboard.press('Enter');
+      await page.getByRole('link', { name: '139 7700 0005' }).waitFor();
+      await page.getByRole('button', { name: 'Cancel all' }).click();
+      await page.getByText('This affects 1 message.').waitFor();
+      await page.goBack();
+      await page.getByText('139 7700 0006').waitFor();
+      await agree(page, 'This affects 1 message.', 'Cancel all');
+      await scenario.untilStatus(meant!.id, 'canceled');
+    });
+    expect(await stage.platform.call('GET', `/v1/messages/${other!.id}`)).toMatchObject({ status: 'scheduled' });
   });
 
   test('the live series adds up to what has been sent', async () => {

@@ -62,6 +62,21 @@ export function settingsSuite(stage: Stage) {
       await page.getByRole('row', { name: 'A channel is down For 5 min' }).waitFor();
     }));
 
+  test("a forbidden period is entered by the platform's clock, and a retention is set", () =>
+    stage.visit('/settings/periods?add=1', async (page) => {
+      await fill(page, { Name: 'long-ago', Until: '2020-01-31 09:30' });
+      await page.getByLabel('Note').click();
+      await save(page);
+      const { until } = await stage.platform.call('GET', '/v1/forbidden-periods/long-ago');
+      expect(Date.parse(until)).toBe(Date.parse('2020-01-31T09:30+08:00'));
+
+      await page.getByRole('link', { name: 'Retention' }).click();
+      await page.getByRole('button', { name: 'Edit' }).click();
+      await fill(page, { 'Months kept, besides this one': '6' });
+      await save(page);
+      await page.getByText('The database keeps this month and the 6 before it.').waitFor();
+    }));
+
   test('saving keeps what the form does not show, and what someone else has changed meanwhile', async () => {
     const { platform } = stage;
     const [path, table] = ['/v1/categories/kept', '/v1/receipt-codes/gsm-map'];

@@ -1,7 +1,18 @@
 import { CheckOutlined } from '@ant-design/icons';
 import { Alert, Card, type CardProps } from 'antd';
 import { useNavigate } from 'react-router';
-import { ActionButton, Can, common, formatPhone, http, Nothing, Page, useCategoryName, type Reply } from '../../kit';
+import {
+  ActionButton,
+  Can,
+  common,
+  formatPhone,
+  http,
+  Loaded,
+  Nothing,
+  Page,
+  useCategoryName,
+  type Reply,
+} from '../../kit';
 import { DraftButton } from './draft-dialog';
 import { Recipients } from './recipients';
 import { Start } from './schedule';
@@ -46,7 +57,11 @@ function Approval({ campaign }: Props) {
   const params = { ...at(campaign).params, query: { revision: campaign.revision } };
   const approve = (
     <ActionButton
-      confirm={{ title: t('approveTitle'), count: campaign.recipients }}
+      confirm={{
+        title: t('approveTitle'),
+        detail: <div className="bubble">{campaign.text}</div>,
+        count: campaign.recipients,
+      }}
       run={() => http.POST('/v1/campaigns/{id}/approve', { params })}
     >
       {t('approve')}
@@ -94,7 +109,9 @@ export function Draft({ campaign }: Props) {
             <div className="bubble">{text}</div>
           </Step>
           <Step n={2} done={recipients > 0} title={t('recipients')}>
-            <Recipients campaign={campaign} list={list} />
+            <Loaded query={list} rows={2}>
+              {(loaded) => <Recipients campaign={campaign} list={loaded ?? undefined} />}
+            </Loaded>
           </Step>
           <Can role="operator">
             <Step n={3} done={!!testedAt} title={t('test')}>
@@ -105,7 +122,7 @@ export function Draft({ campaign }: Props) {
             </Step>
           </Can>
         </div>
-        <Preview samples={list?.samples} />
+        <Preview samples={list.data?.samples} />
       </div>
     </Page>
   );

@@ -40,7 +40,7 @@ function useTimeLeft(campaign: Campaign): number | undefined {
     byStatus: { queued },
   } = campaign;
   const isSending = status === 'running' && [undefined, 'room', 'pace', 'outcomes'].includes(waitingFor);
-  const expected = useList(campaign)?.expectedSeconds;
+  const expected = useList(campaign).data?.expectedSeconds;
   const seen = useRef<{ at: number; queued: number }[]>([]);
   const [msEach, setMsEach] = useState<number>();
   useEffect(() => void (seen.current = []), [isSending, ratePerSecond]);

@@ -2,8 +2,7 @@ import { LoadingOutlined, UploadOutlined } from '@ant-design/icons';
 import { useMutation } from '@tanstack/react-query';
 import { Alert, Input, Upload } from 'antd';
 import { useState } from 'react';
-import { Can, Download, explain, http, PlainTable, refresh, Tile, type Reply } from '../../kit';
-import { rowFaultText } from './row-faults';
+import { asBody, Can, Download, explain, http, refresh, RowsLeftOut, SHEET_FILES, Tile, type Reply } from '../../kit';
 import { at, type Props } from './shared';
 import { t } from './texts';
 
@@ -15,10 +14,7 @@ function Uploader({ campaign, hasList }: Props & { hasList: boolean }) {
     mutationFn: (file: File) =>
       http.PUT('/v1/campaigns/{id}/recipients', {
         params: { ...at(campaign).params, query },
-        // The API tells CSV from xlsx by the bytes.
-        headers: { 'content-type': 'application/octet-stream' },
-        body: file,
-        bodySerializer: (bytes) => bytes,
+        ...asBody(file),
       }),
     onSuccess: refresh,
   });
@@ -26,7 +22,7 @@ function Uploader({ campaign, hasList }: Props & { hasList: boolean }) {
   return (
     <>
       <Upload.Dragger
-        accept=".csv,.tsv,.txt,.xlsx"
+        accept={SHEET_FILES}
         showUploadList={false}
         disabled={isPending}
         beforeUpload={(file) => (upload.mutate(file), false)}
@@ -66,16 +62,7 @@ function Counts({ campaign: { id }, list }: Props & { list: List }) {
       </div>
       {leftOut.length > 0 && (
         <>
-          <PlainTable
-            dataSource={leftOut}
-            rowKey="row"
-            scroll={undefined}
-            pagination={{ pageSize: 5, size: 'small', hideOnSinglePage: true, showSizeChanger: false }}
-            columns={[
-              { title: t('row'), dataIndex: 'row', width: 72 },
-              { title: t('why'), render: (_, { reason }) => rowFaultText(reason) },
-            ]}
-          />
+          <RowsLeftOut rows={leftOut} />
           <div>
             <Download size="small" path="/v1/campaigns/{id}/rejects" params={{ id }}>
               {t('rejects')}

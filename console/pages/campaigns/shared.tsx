@@ -1,4 +1,5 @@
-import { api, StatusTag, type Tone } from '../../kit';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { http, orNull, StatusTag, type Tone } from '../../kit';
 import { campaignStatusText, t, type Campaign } from './texts';
 
 export const TONES: Record<Campaign['status'], Tone> = {
@@ -23,8 +24,13 @@ export const hasEnded = ({ status }: Campaign): boolean => status === 'completed
 /** Those that have yet to leave. */
 export const waitingIn = ({ byStatus }: Campaign): number => byStatus.queued + byStatus.scheduled;
 
-/** A draft that has no list yet gives a 404, which is no error here. */
-export const useList = (campaign: Campaign) => api.useQuery('get', '/v1/campaigns/{id}/recipients', at(campaign)).data;
+/** Read again with each revision, which a colleague can make. Null for a draft that has no list yet. */
+export const useList = (campaign: Campaign) =>
+  useQuery({
+    queryKey: ['list', campaign.id, campaign.revision],
+    queryFn: () => orNull(404, http.GET('/v1/campaigns/{id}/recipients', at(campaign))),
+    placeholderData: keepPreviousData,
+  });
 
 export function CampaignStatus({ campaign: { status } }: Props) {
   return <StatusTag tone={TONES[status]}>{campaignStatusText(status)}</StatusTag>;

@@ -37,8 +37,6 @@ export const t = defineTexts({
   rejectedRows: ['Rejected', '无效'],
   repeatedRows: ['Repeated', '重复'],
   parts: ['Parts to pay for', '计费条数'],
-  row: ['Row', '行号'],
-  why: ['Why it is left out', '不发送的原因'],
   rejects: ['Download the rows left out', '下载不发送的行'],
   preview: ['Preview', '预览'],
   noPreview: ['Upload a list to see what customers will get', '上传名单后可预览客户收到的内容'],

@@ -18,7 +18,7 @@ const TABS = [
 export default function Inbox() {
   return (
     <Page title={t('title')}>
-      <PathTabs base="/inbox" tabs={TABS} />
+      <PathTabs base="/inbox" label={t('title')} tabs={TABS} />
     </Page>
   );
 }

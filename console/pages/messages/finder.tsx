@@ -40,7 +40,6 @@ function KeyField() {
         />
         <Input
           aria-label={t('find')}
-
           allowClear
           placeholder={t(`${key}Hint`)}
           value={text}

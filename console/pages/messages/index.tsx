@@ -1,13 +1,12 @@
 import { SendOutlined } from '@ant-design/icons';
 import { keepPreviousData } from '@tanstack/react-query';
-import { Button, Card, type TableColumnsType } from 'antd';
-import { useState } from 'react';
+import { Card, type TableColumnsType } from 'antd';
 import { Link, useLocation, useNavigate, useParams } from 'react-router';
 import {
   api,
   BulkButton,
-  Can,
   common,
+  DialogButton,
   Download,
   formatPhone,
   MessageStatus,
@@ -66,7 +65,6 @@ export default function Messages() {
   const navigate = useNavigate();
   const show = (id = ''): void =>
     void navigate(`/messages${id && '/'}${id}${search}`, { state, preventScrollReset: true });
-  const [sending, setSending] = useState(false);
   const categoryName = useCategoryName();
 
   const [filters] = useMessageFilters();
@@ -131,11 +129,13 @@ export default function Messages() {
     <>
       {isFiltered && <BulkActions filter={filter} />}
       <Download path="/v1/messages/export" query={filter} />
-      <Can role="operator">
-        <Button type="primary" icon={<SendOutlined aria-hidden />} onClick={() => setSending(true)}>
-          {t('send')}
-        </Button>
-      </Can>
+      <DialogButton
+        type="primary"
+        icon={<SendOutlined aria-hidden />}
+        dialog={(close) => <SendDialog close={close} onSent={show} />}
+      >
+        {t('send')}
+      </DialogButton>
     </>
   );
   return (
@@ -161,7 +161,6 @@ export default function Messages() {
         />
       </Card>
       {id && <Trace id={id} close={() => show()} />}
-      {sending && <SendDialog close={() => setSending(false)} onSent={show} />}
     </Page>
   );
 }

@@ -8,11 +8,11 @@ import {
   common,
   formatPhone,
   http,
+  isMasked,
   Loaded,
   MessageStatus,
   queryString,
   Time,
-  useCan,
   useCategoryName,
   WorkflowLink,
   type Message,
@@ -24,15 +24,11 @@ import { Timeline } from './timeline';
 function Details({ message }: { message: Message }) {
   const { id, to, account, category, carrier, campaign, reference, topic, expiresAt } = message;
   const categoryName = useCategoryName();
-  // A viewer has only the masked number, which finds nothing.
-  const number = useCan('operator') ? (
-    <Link to={`/messages?${queryString({ to })}`}>{formatPhone(to)}</Link>
-  ) : (
-    formatPhone(to)
-  );
+  const linked = (name: 'to' | 'account', value: string, text = value) =>
+    isMasked(value) ? text : <Link to={`/messages?${queryString({ [name]: value })}`}>{text}</Link>;
   const items = [
-    { label: t('to'), children: number },
-    { label: t('account'), children: account && <Link to={`/messages?${queryString({ account })}`}>{account}</Link> },
+    { label: t('to'), children: linked('to', to, formatPhone(to)) },
+    { label: t('account'), children: account && linked('account', account) },
     { label: common('category'), children: categoryName(category) },
     { label: common('carrier'), children: carrier && carrierText(carrier) },
     {

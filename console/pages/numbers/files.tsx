@@ -9,7 +9,9 @@ import {
   http,
   ImportDialog,
   optionsOf,
+  useConfirm,
   type Closable,
+  type FileBody,
   type Query,
 } from '../../kit';
 import { NoteField } from './actions';
@@ -69,15 +71,21 @@ export function AnswerDialog({ close }: Closable) {
 }
 
 export function BlockListDialog({ close }: Closable) {
+  const ask = useConfirm();
+  async function send(file: FileBody, query: Query<'/v1/numbers/block-list', 'post'>) {
+    const post = (dryRun: 'true' | 'false') =>
+      http.POST('/v1/numbers/block-list', { params: { query: { ...query, dryRun } }, ...file });
+    const { accepted, waiting: count } = (await post('true')).data!;
+    const question = { title: t('blockManyTitle', { accepted }), detail: t('importBlocksHint'), count, ok: t('block') };
+    return (await ask(question)) ? post('false') : { data: undefined };
+  }
   return (
     <ImportDialog
       danger
       title={t('importBlocks')}
       hint={t('importBlocksHint')}
       close={close}
-      send={(file, query: Query<'/v1/numbers/block-list', 'post'>) =>
-        http.POST('/v1/numbers/block-list', { params: { query }, ...file })
-      }
+      send={send}
       summary={({ accepted, blocked }) => t('blockedMany', { accepted, blocked })}
     >
       <ColumnField name="phoneColumn" />

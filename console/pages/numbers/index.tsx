@@ -21,7 +21,7 @@ export default function Numbers() {
   const close = () => setParams([...params].filter(([name]) => name !== 'number'));
   return (
     <Page title={t('title')} actions={<SearchFilter name="number" label={t('lookUp')} width={240} />}>
-      <PathTabs base="/numbers" tabs={TABS} />
+      <PathTabs base="/numbers" label={t('title')} tabs={TABS} />
       {number && <NumberPanel key={number} number={number} close={close} />}
     </Page>
   );

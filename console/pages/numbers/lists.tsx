@@ -9,6 +9,7 @@ import {
   DialogButton,
   Download,
   http,
+  IN_ROW,
   keyed,
   Loaded,
   NumberLink,
@@ -99,18 +100,19 @@ export function Failing() {
   );
 }
 
-const IN_ROW = { type: 'link', size: 'small' } as const;
-
 export function Barred() {
   const { message } = App.useApp();
-  const review = async () => void message.success(t('reviewed', (await http.POST('/v1/numbers/review')).data));
+  const post = async (dryRun: 'true' | 'false') =>
+    (await http.POST('/v1/numbers/review', { params: { query: { dryRun } } })).data!;
+  const count = async () => (await post('true')).waiting!;
+  const review = async () => void message.success(t('reviewed', await post('false')));
   return (
     <List
       list="barred"
       facts={['carrier', 'lastCause', 'barredAt', 'answer']}
       action={({ number }) => <Lift number={number} {...IN_ROW} />}
     >
-      <ActionButton confirm={{ title: t('reviewTitle'), detail: t('reviewDetail') }} run={review}>
+      <ActionButton confirm={{ title: t('reviewTitle'), detail: t('reviewDetail'), count, atMost: true }} run={review}>
         {t('review')}
       </ActionButton>
       <DialogButton dialog={(close) => <ExportDialog close={close} />}>{t('exportBarred')}</DialogButton>

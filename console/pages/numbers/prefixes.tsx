@@ -6,6 +6,7 @@ import {
   CARRIERS,
   carrierText,
   common,
+  countUnfinished,
   DialogButton,
   FormDialog,
   http,
@@ -38,8 +39,9 @@ function PrefixDialog({ close }: Closable) {
 export function Prefixes() {
   const query = api.useQuery('get', '/v1/prefixes');
   const ask = useConfirm();
-  const remove = useAction(async (name: string) => {
-    if (await ask({ title: t('removePrefix', { name }), detail: t('removePrefixDetail'), ok: common('delete') }))
+  const remove = useAction(async ({ name, carrier }: Item<'/v1/prefixes'>) => {
+    const question = { title: t('removePrefix', { name }), detail: t('removePrefixDetail'), ok: common('delete') };
+    if (await ask({ ...question, count: await countUnfinished({ carrier }), atMost: true }))
       await http.DELETE('/v1/prefixes/{name}', { params: { path: { name } } });
   });
   return (
@@ -67,7 +69,10 @@ export function Prefixes() {
                     <li key={name}>
                       {name}
                       <Can role="admin">
-                        <button aria-label={t('removePrefix', { name })} onClick={() => remove.mutate(name)}>
+                        <button
+                          aria-label={t('removePrefix', { name })}
+                          onClick={() => remove.mutate({ name, carrier })}
+                        >
                           <CloseOutlined aria-hidden />
                         </button>
                       </Can>

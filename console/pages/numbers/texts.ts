@@ -96,6 +96,7 @@ export const t = defineTexts({
     'Every number in the file is blocked, and all that is waiting for them fails.',
     '文件中的所有号码都将被屏蔽，发往这些号码的待发短信将以失败结束。',
   ],
+  blockManyTitle: ['Block {accepted, plural, one {# number} other {# numbers}}?', '屏蔽 {accepted, number} 个号码？'],
   blockedMany: [
     'Numbers read: {accepted, number}. Newly blocked: {blocked, number}.',
     '读取 {accepted, number} 个号码，新增屏蔽 {blocked, number} 个。',

@@ -1,6 +1,6 @@
 import { Card } from 'antd';
 import { Link } from 'react-router';
-import { api, BulkButton, Loaded, StatusTag, Time, type Item } from '../../kit';
+import { api, BulkButton, inOwnWords, Loaded, StatusTag, Time, type Item } from '../../kit';
 import { LIVE } from './live';
 import { alertText, t } from './texts';
 
@@ -10,8 +10,9 @@ function placeOf({ kind, detail }: Item<'/v1/alerts'>): string {
   const [, run] = RUN.exec(detail) ?? [];
   if (kind.startsWith('run_')) return run ? `/pipelines/runs/${run}` : '/pipelines';
   if (kind.startsWith('channel_') || kind === 'wrong_secret') return '/settings/channels';
+  if (kind === 'archive_failed') return '/settings/retention';
   if (kind === 'webhook_failing') return '/settings/webhooks';
-  return kind === 'receipts_broken' ? '/messages?reason=receipts_broken' : '/statistics?period=today';
+  return kind === 'receipts_broken' || kind === 'restored' ? `/messages?reason=${kind}` : '/statistics?period=today';
 }
 
 export function Alerts() {
@@ -34,7 +35,7 @@ export function Alerts() {
                 <small className="muted">
                   {alert.subject} · <Time at={alert.openedAt} />
                   <br />
-                  {alert.detail.replace(RUN, '')}
+                  {inOwnWords(alert.detail.replace(RUN, ''))}
                 </small>
                 {alert.kind === 'receipts_broken' && (
                   <div className="row">

@@ -1,43 +1,19 @@
 import { Card, type TableColumnsType } from 'antd';
 import { Link } from 'react-router';
 import {
-  ActionButton,
   api,
   carrierText,
   ChannelState,
+  ChannelSwitch,
   common,
   formatCount,
   formatTime,
-  http,
   PagedTable,
   priorityText,
-  type Item,
+  type Channel,
 } from '../../kit';
 import { LIVE } from './live';
 import { t } from './texts';
-
-type Channel = Item<'/v1/channels'>;
-
-function Switch({ channel: { name, state, queue } }: { channel: Channel }) {
-  const options = { params: { path: { name } } };
-  if (state === 'paused' || state === 'draining') {
-    return (
-      <ActionButton size="small" run={() => http.POST('/v1/channels/{name}/resume', options)}>
-        {t('resume')}
-      </ActionButton>
-    );
-  }
-  const confirm = {
-    title: t('pauseChannel', { name }),
-    detail: t('pauseChannelDetail'),
-    count: queue.high + queue.medium + queue.low,
-  };
-  return (
-    <ActionButton size="small" confirm={confirm} run={() => http.POST('/v1/channels/{name}/pause', options)}>
-      {t('pause')}
-    </ActionButton>
-  );
-}
 
 const COLUMNS: TableColumnsType<Channel> = [
   {
@@ -88,7 +64,7 @@ const COLUMNS: TableColumnsType<Channel> = [
         queue[priority] ? <b>{formatCount(queue[priority])}</b> : <span className="muted">0</span>,
     })),
   },
-  { key: 'switch', align: 'right', render: (_, channel) => <Switch channel={channel} /> },
+  { key: 'switch', align: 'right', render: (_, channel) => <ChannelSwitch size="small" channel={channel} /> },
 ];
 
 export function Channels() {

@@ -1,21 +1,22 @@
 import { StopOutlined } from '@ant-design/icons';
 import { useQuery } from '@tanstack/react-query';
-import { Alert, Button, Form, Input, Modal } from 'antd';
+import { Alert, Form, Input } from 'antd';
 import { useState } from 'react';
 import { Link } from 'react-router';
 import {
   ActionButton,
   api,
   BulkButton,
-  Can,
   common,
+  DialogButton,
+  FormDialog,
   http,
   Loaded,
   NameSelect,
   queryString,
-  useAction,
   useCategoryName,
   type Body,
+  type Closable,
   type Item,
 } from '../../kit';
 import { LIVE } from './live';
@@ -41,59 +42,45 @@ async function countWaiting(scope: Scope): Promise<number> {
 const useWaiting = (scope: Scope): number | undefined =>
   useQuery({ queryKey: ['waiting', scope], queryFn: () => countWaiting(scope), ...LIVE }).data;
 
-function StopDialog({ close }: { close: () => void }) {
-  const [form] = Form.useForm<Hold>();
-  const scope = { category: Form.useWatch('category', form), client: Form.useWatch('client', form) };
-  const count = useWaiting(scope);
-  const stop = useAction(
-    ({ note, ...scope }: Hold) =>
-      http
-        .PUT('/v1/holds/{name}', {
-          params: { path: { name: `stop-${Date.now()}` } },
-          body: { ...scope, note: note || undefined },
-        })
-        .then(close),
-    { form },
-  );
+function StopFields() {
+  const form = Form.useFormInstance<Hold>();
+  const count = useWaiting({ category: Form.useWatch('category', form), client: Form.useWatch('client', form) });
   return (
-    <Modal
-      open
-      title={t('stop')}
-      onCancel={close}
-      onOk={form.submit}
-      okText={t('stopNow')}
-      cancelText={common('back')}
-      okButtonProps={{ danger: true, loading: stop.isPending }}
-    >
+    <>
       <p className="touches">{count === undefined ? '…' : common('touches', { count })}</p>
       <p>{t('stopDetail')}</p>
-      <Form form={form} layout="vertical" onFinish={stop.mutate}>
-        <Form.Item name="category" label={common('category')}>
-          <NameSelect of="category" allowClear placeholder={t('allCategories')} />
-        </Form.Item>
-        <Form.Item name="client" label={common('client')}>
-          <NameSelect of="client" allowClear placeholder={t('allClients')} />
-        </Form.Item>
-        <Form.Item name="note" label={t('note')}>
-          <Input maxLength={500} />
-        </Form.Item>
-      </Form>
-    </Modal>
+      <Form.Item name="category" label={common('category')}>
+        <NameSelect of="category" allowClear placeholder={t('allCategories')} />
+      </Form.Item>
+      <Form.Item name="client" label={common('client')}>
+        <NameSelect of="client" allowClear placeholder={t('allClients')} />
+      </Form.Item>
+      <Form.Item name="note" label={t('note')}>
+        <Input maxLength={500} />
+      </Form.Item>
+    </>
+  );
+}
+
+function StopDialog({ close }: Closable) {
+  // Trying again after a lost reply must not leave a second hold to lift.
+  const [name] = useState(() => `stop-${Date.now().toString(36)}`);
+  const submit = (body: Hold) => http.PUT('/v1/holds/{name}', { params: { path: { name } }, body });
+  return (
+    <FormDialog danger title={t('stop')} ok={t('stopNow')} submit={submit} close={close}>
+      <StopFields />
+    </FormDialog>
   );
 }
 
 export function EmergencyStop() {
-  const [open, setOpen] = useState(false);
   const { data } = api.useQuery('get', '/v1/holds', {}, LIVE);
   return (
     <>
       {data?.items.length === 0 && <span className="muted wide-only">{t('noHolds')}&ensp;</span>}
-      <Can role="operator">
-        <Button danger icon={<StopOutlined aria-hidden />} onClick={() => setOpen(true)}>
-          {t('stop')}
-        </Button>
-        {open && <StopDialog close={() => setOpen(false)} />}
-      </Can>
+      <DialogButton danger icon={<StopOutlined aria-hidden />} dialog={(close) => <StopDialog close={close} />}>
+        {t('stop')}
+      </DialogButton>
     </>
   );
 }

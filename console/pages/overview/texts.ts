@@ -35,13 +35,6 @@ export const t = defineTexts({
   links: ['Links', '连接数'],
   rate: ['Rate / limit', '速率 / 上限'],
   queue: ['Queue by priority', '各优先级队列'],
-  pause: ['Pause', '暂停'],
-  resume: ['Resume', '恢复'],
-  pauseChannel: ['Pause {name}?', '暂停通道 {name}？'],
-  pauseChannelDetail: [
-    'Its queue moves to other channels, or waits if none can take it.',
-    '其队列将转到其他通道；若无通道可用则继续等待。',
-  ],
   alerts: ['Open alerts', '未恢复的告警'],
   noAlerts: ['No open alerts', '没有未恢复的告警'],
   release: ['Release resends', '放行重发'],
@@ -73,7 +66,7 @@ export const t = defineTexts({
   noCampaigns: ['No campaign is running', '没有进行中的群发'],
 });
 
-export const alertText = defineTexts<Item<'/v1/alerts'>['kind'] | 'archive_failed'>({
+export const alertText = defineTexts<Item<'/v1/alerts'>['kind']>({
   resend_rate: ['Many messages need resends', '重发比例过高'],
   attempts_exhausted: ['Many messages fail every attempt', '大量短信多次发送均失败'],
   channel_down: ['A channel is down', '通道已断开'],

@@ -1,15 +1,11 @@
 // A pipeline as its form holds it. A step keeps what was typed for other kinds, until it is saved.
-import { ApiError, filled, type Body } from '../../kit';
+import { filled, refusalOf, type Body } from '../../kit';
 import { editorText } from './texts';
 import { withKind, type Pipeline } from './words';
 
 type Definition = Body<'/v1/pipelines/{name}', 'put'>;
 export type DraftStep = ReturnType<typeof withKind>;
 export type Draft = Omit<Pipeline, 'params' | 'steps'> & { params: string; steps: DraftStep[] };
-
-export function refusal(field: string, message: string): ApiError {
-  return new ApiError({ status: 400, title: '', code: 'invalid', detail: message, errors: [{ field, message }] });
-}
 
 export function newStep(steps: DraftStep[]): DraftStep {
   const stage = Math.max(0, ...steps.map((step) => step.stage || 0)) + 1;
@@ -38,7 +34,7 @@ function paramsOf(json: string): Definition['params'] {
   try {
     return JSON.parse(json.trim() || '{}') as Definition['params'];
   } catch {
-    throw refusal('params', editorText('notJson'));
+    throw refusalOf('params', editorText('notJson'));
   }
 }
 

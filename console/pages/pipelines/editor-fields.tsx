@@ -1,7 +1,7 @@
 // The fields of a pipeline's definition. Each shows what the API has refused it for.
 import { Checkbox, Form, Input, InputNumber, Select } from 'antd';
 import { createContext, use, type ReactNode } from 'react';
-import { api, NameSelect, optionsOf } from '../../kit';
+import { api, inOwnWords, NameSelect, optionsOf } from '../../kit';
 import { editorText as t } from './texts';
 import { dateRuleText, KINDS, kindText, type Kind } from './words';
 
@@ -25,7 +25,7 @@ interface FieldProps {
 
 function useFault(name: FieldProps['name']) {
   const help = use(Faults).find(({ field }) => field === name.join('.'))?.message;
-  return help ? { help, validateStatus: 'error' as const } : {};
+  return help ? { help: inOwnWords(help), validateStatus: 'error' as const } : {};
 }
 
 function Field({ name, label = name.at(-1) as Key, wide, hint, children }: FieldProps) {

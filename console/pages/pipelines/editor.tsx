@@ -2,8 +2,8 @@ import { useMutation } from '@tanstack/react-query';
 import { Alert, App, Button, Card, Form, Modal } from 'antd';
 import { useRef, useState } from 'react';
 import { useBlocker, useNavigate, useParams } from 'react-router';
-import { ApiError, common, explain, http, Loaded, Page, refresh } from '../../kit';
-import { definitionOf, draftOf, newStep, refusal, type Draft, type DraftStep } from './draft';
+import { ApiError, common, explain, http, inOwnWords, Loaded, Page, refresh, refusalOf } from '../../kit';
+import { definitionOf, draftOf, newStep, type Draft, type DraftStep } from './draft';
 import { Faults, GeneralFields, StepFields, TriggerFields, type Fault } from './editor-fields';
 import { Graph } from './graph';
 import { usePipeline } from './pipeline';
@@ -20,7 +20,8 @@ function Refused({ error, steps }: { error: unknown; steps: DraftStep[] }) {
     const field = fault.field.replace(/^steps\.\d+/, () => steps[placeOf(fault)]?.name ?? '');
     return (
       <li key={fault.field + fault.message}>
-        <b className="mono">{field.replaceAll('.', ' › ')}</b> {fault.message.replace(/^\(step ".*?"\) /, '')}
+        <b className="mono">{field.replaceAll('.', ' › ')}</b>{' '}
+        {inOwnWords(fault.message.replace(/^\(step ".*?"\) /, ''))}
       </li>
     );
   });
@@ -36,10 +37,10 @@ function Refused({ error, steps }: { error: unknown; steps: DraftStep[] }) {
 
 async function save(draft: Draft, isNew: boolean): Promise<void> {
   const { name } = draft;
-  if (!name) throw refusal('name', common('required'));
+  if (!name) throw refusalOf('name', common('required'));
   // A PUT would replace it without a word.
   if (isNew && (await http.GET('/v1/pipelines')).data!.items.some((one) => one.name === name))
-    throw refusal('name', editorText('nameTaken'));
+    throw refusalOf('name', editorText('nameTaken'));
   await http.PUT('/v1/pipelines/{name}', { params: { path: { name } }, body: definitionOf(draft) });
 }
 

@@ -1,10 +1,12 @@
-import { Card, DatePicker } from 'antd';
+import { Card } from 'antd';
 import dayjs from 'dayjs';
 import { Link } from 'react-router';
 import {
   api,
   common,
+  DayPicker,
   formatDuration,
+  inOwnWords,
   optionsOf,
   PagedTable,
   SelectFilter,
@@ -13,7 +15,6 @@ import {
   useCursor,
   useFilters,
 } from '../../kit';
-import { inWords } from './reasons';
 import { t } from './texts';
 import { StateTag, stateText, triggerText, type Run } from './words';
 
@@ -37,7 +38,7 @@ export function History({ pipeline }: { pipeline?: string }) {
   const filters = (
     <>
       <SelectFilter name="status" label={common('status')} options={optionsOf(STATUSES, stateText)} />
-      <DatePicker
+      <DayPicker
         aria-label={t('dataDate')}
         placeholder={t('dataDate')}
         value={dataDate ? dayjs(dataDate) : null}
@@ -48,7 +49,7 @@ export function History({ pipeline }: { pipeline?: string }) {
   return (
     <Card className="flush">
       <Toolbar actions={filters}>
-        <h2 className="heading">{t('history')}</h2>
+        <h2>{t('history')}</h2>
       </Toolbar>
       <PagedTable
         query={query}
@@ -62,7 +63,7 @@ export function History({ pipeline }: { pipeline?: string }) {
             title: t('remark'),
             render: (_, { reason }) => (
               <span className="clip muted" title={reason}>
-                {inWords(reason) ?? '–'}
+                {inOwnWords(reason) || '–'}
               </span>
             ),
           },

@@ -7,13 +7,13 @@ import {
   formatDuration,
   formatTime,
   http,
+  inOwnWords,
   Loaded,
   Page,
   useFilters,
   WorkflowLink,
 } from '../../kit';
 import { Graph } from './graph';
-import { inWords } from './reasons';
 import { countUnknown, ResumeDialog } from './resume';
 import { StepPanel } from './step';
 import { t } from './texts';
@@ -59,7 +59,7 @@ function Actions({ run }: { run: Run }) {
       {waiting.length > 0 && (
         <ActionButton
           type="primary"
-          confirm={{ title: t('approveTitle'), detail: inWords(run.reason), count }}
+          confirm={{ title: t('approveTitle'), detail: inOwnWords(run.reason), count }}
           run={() => http.POST('/v1/runs/{id}/approve', { params })}
         >
           {t('approve')}
@@ -79,8 +79,8 @@ function Notice({ run: { status, reason, steps } }: { run: Run }) {
   if (count > 0)
     return <Alert showIcon type="warning" title={t('unknownTitle', { count })} description={t('unknownHint')} />;
   if (status === 'waiting' && steps.some((step) => awaitingApproval(step) !== undefined))
-    return <Alert showIcon type="warning" title={t('needsApproval')} description={inWords(reason)} />;
-  return reason && <Alert showIcon type={status === 'failed' ? 'error' : 'info'} title={inWords(reason)} />;
+    return <Alert showIcon type="warning" title={t('needsApproval')} description={inOwnWords(reason)} />;
+  return reason && <Alert showIcon type={status === 'failed' ? 'error' : 'info'} title={inOwnWords(reason)} />;
 }
 
 function Details({ run }: { run: Run }) {

@@ -1,8 +1,8 @@
 // The ways to start a pipeline by hand.
-import { App, Checkbox, DatePicker, Form, Input, InputNumber, Radio, Switch, type ButtonProps } from 'antd';
+import { App, Checkbox, Form, Input, InputNumber, Radio, Switch, type ButtonProps } from 'antd';
 import type { Dayjs } from 'dayjs';
 import { useNavigate } from 'react-router';
-import { api, DialogButton, FormDialog, http, Loaded, optionsOf, REQUIRED, type Closable } from '../../kit';
+import { api, DayPicker, DialogButton, FormDialog, http, Loaded, optionsOf, REQUIRED, type Closable } from '../../kit';
 import { t } from './texts';
 import { shown, type Pipeline } from './words';
 
@@ -75,7 +75,7 @@ function RunDialog({ pipeline: { name, schedule, steps }, close }: Props) {
       close={close}
     >
       <Form.Item name="dataDate" label={t('dataDate')} rules={schedule ? [] : REQUIRED}>
-        <DatePicker style={{ width: '100%' }} placeholder={schedule && t('bySchedule')} />
+        <DayPicker style={{ width: '100%' }} placeholder={schedule && t('bySchedule')} />
       </Form.Item>
       <RunFields name={name} />
     </FormDialog>
@@ -121,7 +121,7 @@ export function BackfillDialog({ pipeline: { name, schedule }, close }: Props) {
       <div className="form-grid">
         {(['from', 'to'] as const).map((end) => (
           <Form.Item key={end} name={end} label={t(end)} rules={REQUIRED}>
-            <DatePicker />
+            <DayPicker />
           </Form.Item>
         ))}
       </div>

@@ -9,6 +9,7 @@ import {
   DialogButton,
   formatCount,
   http,
+  inOwnWords,
   Nothing,
   PagedTable,
   PlainTable,
@@ -18,7 +19,6 @@ import {
   useFilters,
 } from '../../kit';
 import { durationColumn } from './history';
-import { inWords } from './reasons';
 import { ResumeDialog } from './resume';
 import { t } from './texts';
 import {
@@ -190,13 +190,13 @@ export function StepPanel({ run, step }: Props) {
   return (
     <Card className="flush">
       <Toolbar actions={actions}>
-        <h2 className="heading">{name}</h2>
+        <h2>{name}</h2>
         <StateTag state={status} />
         <span className="muted">
           {[kind && kindText(kind), parallel && t('atATime', { n: parallel })].filter(Boolean).join(' · ')}
         </span>
       </Toolbar>
-      {message && !isSummary && <p className="step-message">{inWords(message)}</p>}
+      {message && !isSummary && <p className="step-message">{inOwnWords(message)}</p>}
       {report && <Report run={run} step={step} report={report} />}
       {unitCount(step) > 0 && <Units run={run} step={step} />}
       {!startedAt && !message && <Nothing text={t('notStarted')} />}

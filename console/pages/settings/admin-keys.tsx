@@ -1,7 +1,7 @@
 import { Button, Form } from 'antd';
 import { useState } from 'react';
-import { ActionButton, api, common, http, PagedTable, Time, type Item } from '../../kit';
-import { IN_ROW, named, NAME_FIELD, nameTaken } from './editor';
+import { ActionButton, api, common, http, IN_ROW, PagedTable, Time, type Item } from '../../kit';
+import { named, NAME_FIELD, nameTaken } from './editor';
 import { say, type Values } from './fields';
 import { FormDrawer } from './form-drawer';
 import { actionsColumn, column, listed, Named, Panel, useReveal } from './parts';

@@ -1,7 +1,6 @@
-import { Button } from 'antd';
-import { api, Can, common, formatCount, Loaded, PlainTable, type Item } from '../../kit';
+import { api, common, formatCount, Loaded, PlainTable, type Item } from '../../kit';
 import { Duration, durationText } from './controls';
-import { Editor, useEditing } from './editor';
+import { EditDefaultButton, Editor } from './editor';
 import { field, list, number, oneOf, say, type Field, type Option, type Section } from './fields';
 import { column, joined, muted, Named, Panel, useNames } from './parts';
 
@@ -76,17 +75,10 @@ const COLUMNS = [
 export function Alerts() {
   const query = api.useQuery('get', '/v1/alert-rules');
   const categories = useNames('categories');
-  const [, setEditing] = useEditing();
   return (
     <Panel
       hint={say('When an alert opens, and who is texted about it.', '告警的触发条件，以及接收告警短信的值班号码。')}
-      action={
-        <Can role="admin">
-          <Button type="primary" onClick={() => setEditing({ edit: 'default' })}>
-            {common('edit')}
-          </Button>
-        </Can>
-      }
+      action={<EditDefaultButton />}
     >
       <Loaded query={query}>
         {({ items }) => (

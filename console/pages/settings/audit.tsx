@@ -1,18 +1,19 @@
-import { DatePicker, Input, Select } from 'antd';
 import {
   api,
   common,
-  instantOf,
+  DaysPicker,
+  optionsOf,
   PagedTable,
   PlainTable,
+  SearchFilter,
+  SelectFilter,
   Time,
   useCursor,
   useFilters,
-  wallClock,
   type Item,
 } from '../../kit';
 import { actionText, AUDIT_KINDS, kindText } from './audit-texts';
-import { optionsOf, say } from './fields';
+import { say } from './fields';
 import { column, muted, Panel } from './parts';
 
 type Entry = Item<'/v1/audit'>;
@@ -67,42 +68,12 @@ const COLUMNS = [
 export function Audit() {
   const [filters, setFilters] = useFilters(['actor', 'action', 'subject', 'from', 'until']);
   const query = api.useQuery('get', '/v1/audit', { params: { query: { ...filters, cursor: useCursor() } } });
-  const { action, from, until } = filters;
-  const search = (name: 'actor' | 'subject', label: string) => (
-    <Input.Search
-      key={name + filters[name]}
-      allowClear
-      className="filter"
-      aria-label={label}
-      placeholder={label}
-      defaultValue={filters[name]}
-      onSearch={(text) => setFilters({ [name]: text.trim() })}
-    />
-  );
   const bar = (
     <div className="row">
-      <Select
-        allowClear
-        className="filter"
-        aria-label={WHAT}
-        placeholder={WHAT}
-        options={optionsOf(AUDIT_KINDS, kindText)}
-        value={action}
-        onChange={(action) => setFilters({ action })}
-      />
-      {search('actor', WHO)}
-      {search('subject', SUBJECT)}
-      <DatePicker
-        aria-label={say('Day', '日期')}
-        className="filter"
-        value={from && until && Date.parse(from) ? wallClock(from) : null}
-        onChange={(day) =>
-          setFilters({
-            from: day ? instantOf(day.startOf('day')) : undefined,
-            until: day ? instantOf(day.add(1, 'day').startOf('day')) : undefined,
-          })
-        }
-      />
+      <SelectFilter name="action" label={WHAT} options={optionsOf(AUDIT_KINDS, kindText)} />
+      <SearchFilter name="actor" label={WHO} width={160} />
+      <SearchFilter name="subject" label={SUBJECT} width={160} />
+      <DaysPicker from={filters.from} until={filters.until} onChange={setFilters} />
     </div>
   );
   return (

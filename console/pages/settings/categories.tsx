@@ -1,19 +1,17 @@
-import { api, common, defineTexts, PagedTable, priorityText, StatusTag, type Item } from '../../kit';
-import { ALL_DAY, Duration, durationText, hoursField } from './controls';
-import { AddButton, countUnfinished, EditAndRemove, Editor } from './editor';
 import {
-  field,
-  number,
-  oneOf,
+  api,
+  common,
+  countUnfinished,
+  defineTexts,
   optionsOf,
-  say,
-  someOf,
-  text,
-  toggle,
-  toggleOn,
-  type Option,
-  type Section,
-} from './fields';
+  PagedTable,
+  priorityText,
+  StatusTag,
+  type Item,
+} from '../../kit';
+import { ALL_DAY, Duration, durationText, hoursField } from './controls';
+import { AddButton, EditAndRemove, Editor } from './editor';
+import { field, number, oneOf, say, someOf, text, toggle, toggleOn, type Option, type Section } from './fields';
 import { actionsColumn, column, joined, listed, muted, Named, Panel, useNames } from './parts';
 
 type Category = Item<'/v1/categories'>;
@@ -24,7 +22,7 @@ const TONES = { high: 'bad', medium: 'busy', low: 'idle' } as const;
 const kindText = defineTexts<Category['kind']>({
   notice: ['Notice', '通知'],
   subscribed: ['Subscribed', '订阅'],
-  promotional: ['Promotional', '营销'],
+  promotional: ['Promotional', '推广'],
 });
 
 const ANY = say('Any', '不限');
@@ -66,7 +64,7 @@ const sectionsWith = (channels: Option[]): Section[] => [
         },
       ),
       field('legallyRequired', say('Required by law', '法定告知'), toggle, {
-        hint: say('Passes caps, opt-outs and automatic bars.', '不受频次上限、退订和自动屏蔽限制。'),
+        hint: say('Passes caps, opt-outs and automatic bars.', '不受频次上限、退订和自动停发限制。'),
       }),
       field('requireSubscription', say('Only to subscribers', '仅发给已订阅号码'), toggle),
       field('requireTemplate', say('Only approved templates', '仅限已审核模板'), toggle),

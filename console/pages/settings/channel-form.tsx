@@ -1,6 +1,6 @@
-import { CARRIERS, carrierText, priorityText, type Item } from '../../kit';
+import { CARRIERS, carrierText, optionsOf, priorityText, type Item } from '../../kit';
 import { Codes, Duration, Tls } from './controls';
-import { field, list, number, oneOf, optionsOf, say, secret, someOf, text, toggle, toggleOn } from './fields';
+import { field, list, number, oneOf, say, secret, someOf, text, toggle, toggleOn } from './fields';
 import type { Field, Section, Values } from './fields';
 
 type Protocol = Item<'/v1/channels'>['protocol'];

@@ -1,12 +1,27 @@
 import { App, Button } from 'antd';
-import { ActionButton, api, Can, carrierText, ChannelState, common, defineTexts, formatCount, http } from '../../kit';
-import { language, PagedTable, useAction, type Item, type Reply } from '../../kit';
+import {
+  api,
+  Can,
+  carrierText,
+  ChannelState,
+  ChannelSwitch,
+  common,
+  defineTexts,
+  formatCount,
+  http,
+  IN_ROW,
+  language,
+  PagedTable,
+  QUEUE_MOVES,
+  queuedIn,
+  useAction,
+  type Channel,
+  type Reply,
+} from '../../kit';
 import { channelSections, PROTOCOL_NAMES } from './channel-form';
-import { AddButton, EditAndRemove, Editor, IN_ROW, named } from './editor';
+import { AddButton, EditAndRemove, Editor, named } from './editor';
 import { say } from './fields';
 import { actionsColumn, column, listed, Named, Panel } from './parts';
-
-type Channel = Item<'/v1/channels'>;
 
 const problemText = defineTexts<NonNullable<Reply<'/v1/channels/{name}/test', 'post'>['problem']>>({
   unknown_host: ['The host is not known', '无法解析主机名'],
@@ -37,15 +52,8 @@ function useTest() {
   });
 }
 
-const waitingIn = ({ queue }: Channel): number => queue.high + queue.medium + queue.low;
-
-const MOVED = say(
-  'Its waiting messages move to other channels, or wait until there is one.',
-  '排队中的短信将转到其他通道；没有可用通道时继续等待。',
-);
-
 function Actions({ channel }: { channel: Channel }) {
-  const { name, paused, draining } = channel;
+  const { name } = channel;
   const test = useTest();
   return (
     <>
@@ -54,24 +62,12 @@ function Actions({ channel }: { channel: Channel }) {
           {say('Test', '测试')}
         </Button>
       </Can>
-      {paused || draining ? (
-        <ActionButton {...IN_ROW} run={() => http.POST('/v1/channels/{name}/resume', named(name))}>
-          {say('Resume', '恢复')}
-        </ActionButton>
-      ) : (
-        <ActionButton
-          {...IN_ROW}
-          run={() => http.POST('/v1/channels/{name}/pause', named(name))}
-          confirm={{ title: say(`Pause ${name}?`, `暂停 ${name}？`), detail: MOVED, count: waitingIn(channel) }}
-        >
-          {say('Pause', '暂停')}
-        </ActionButton>
-      )}
+      <ChannelSwitch {...IN_ROW} channel={channel} />
       <EditAndRemove
         kind="channels"
         name={name}
-        count={waitingIn(channel)}
-        detail={`${MOVED} ${say('Receipts for what it has sent will no longer be heard.', '已发短信的状态报告将无法再通过它接收。')}`}
+        count={queuedIn(channel)}
+        detail={`${QUEUE_MOVES} ${say('Receipts for what it has sent will no longer be heard.', '已发短信的状态报告将无法再通过它接收。')}`}
       />
     </>
   );
@@ -106,7 +102,7 @@ const COLUMNS = [
     (one) => `${formatCount(one.rate)} / ${formatCount(one.ratePerSecond)}`,
     { align: 'right' },
   ),
-  column<Channel>(say('Waiting', '排队'), (one) => formatCount(waitingIn(one)), { align: 'right' }),
+  column<Channel>(say('Waiting', '排队'), (one) => formatCount(queuedIn(one)), { align: 'right' }),
   actionsColumn<Channel>((channel) => <Actions channel={channel} />),
 ];
 

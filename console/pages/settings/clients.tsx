@@ -1,7 +1,20 @@
 import { Button, Drawer } from 'antd';
-import { ActionButton, api, Can, common, formatCount, http, PagedTable, Time, useFilters, type Item } from '../../kit';
+import {
+  ActionButton,
+  api,
+  Can,
+  common,
+  countUnfinished,
+  formatCount,
+  http,
+  IN_ROW,
+  PagedTable,
+  Time,
+  useFilters,
+  type Item,
+} from '../../kit';
 import { AdminKeys } from './admin-keys';
-import { AddButton, countUnfinished, EditAndRemove, Editor, IN_ROW, named } from './editor';
+import { AddButton, EditAndRemove, Editor, named } from './editor';
 import { field, list, number, say, someOf, text, toggle, type Option, type Section } from './fields';
 import { actionsColumn, column, listed, muted, Named, Panel, useNames, useReveal } from './parts';
 

@@ -1,7 +1,6 @@
 // Form controls for the API's own kinds of value.
-import { DatePicker, Input, InputNumber, Select, Space, Switch } from 'antd';
+import { Input, InputNumber, Select, Space, Switch } from 'antd';
 import { useState } from 'react';
-import { instantOf, wallClock } from '../../kit';
 import { field, list, say, SEPARATORS, type Field, type Option } from './fields';
 
 interface Control<Value> {
@@ -50,21 +49,6 @@ export function Duration({ id, value, onChange, usual }: Control<string> & { usu
         }}
       />
     </Space.Compact>
-  );
-}
-
-export function Instant({ id, value, onChange }: Control<string>) {
-  return (
-    <DatePicker
-      id={id}
-      showTime
-      className="fill"
-      showNow={false}
-      needConfirm={false}
-      format="YYYY-MM-DD HH:mm"
-      value={value ? wallClock(value) : null}
-      onChange={(wall) => onChange?.(wall ? instantOf(wall) : undefined)}
-    />
   );
 }
 

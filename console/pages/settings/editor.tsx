@@ -7,15 +7,16 @@ import {
   Can,
   common,
   http,
+  IN_ROW,
   Loaded,
   Nothing,
+  refusalOf,
   useCan,
   useFilters,
-  type Query,
   type Reply,
 } from '../../kit';
 import { field, say, text, valuesOf, withChanges, type Section, type Values } from './fields';
-import { FormDrawer, refusalOf } from './form-drawer';
+import { FormDrawer } from './form-drawer';
 
 type Kind = keyof Reply<'/v1/settings'>;
 
@@ -119,9 +120,6 @@ export function AddButton({ children, needs = 'admin' }: { children: string; nee
   );
 }
 
-/** The look of a button in a table's row. */
-export const IN_ROW = { type: 'link', size: 'small' } as const;
-
 export function EditButton({ name, needs = 'admin' }: { name: string; needs?: 'operator' | 'admin' }) {
   const [, setEditing] = useEditing();
   return (
@@ -133,14 +131,27 @@ export function EditButton({ name, needs = 'admin' }: { name: string; needs?: 'o
   );
 }
 
+/** For a kind that has one setting. */
+export function EditDefaultButton() {
+  const [, setEditing] = useEditing();
+  return (
+    <Can role="admin">
+      <Button type="primary" onClick={() => setEditing({ edit: 'default' })}>
+        {common('edit')}
+      </Button>
+    </Can>
+  );
+}
+
 interface RemoveProps {
   kind: Kind;
   name: string;
   detail: string;
   count?: number | (() => Promise<number>);
+  atMost?: boolean;
 }
 
-export function EditAndRemove({ kind, name, detail, count }: RemoveProps) {
+export function EditAndRemove({ kind, name, detail, count, atMost }: RemoveProps) {
   return (
     <>
       <EditButton name={name} />
@@ -150,19 +161,10 @@ export function EditAndRemove({ kind, name, detail, count }: RemoveProps) {
         needs="admin"
         run={() => http.DELETE(pathOf(kind), named(name))}
         done={say('Deleted', '已删除')}
-        confirm={{ title: say(`Delete ${name}?`, `删除 ${name}？`), detail, count }}
+        confirm={{ title: say(`Delete ${name}?`, `删除 ${name}？`), detail, count, atMost }}
       >
         {common('delete')}
       </ActionButton>
     </>
   );
-}
-
-/** Messages that have yet to end, of those that fit any of these filters. */
-export async function countUnfinished(...filters: Query<'/v1/stats'>[]): Promise<number> {
-  const replies = await Promise.all(filters.map((query) => http.GET('/v1/stats', { params: { query } })));
-  return replies.reduce((sum, { data }) => {
-    const { scheduled = 0, queued = 0, sent = 0 } = data?.byStatus ?? {};
-    return sum + scheduled + queued + sent;
-  }, 0);
 }

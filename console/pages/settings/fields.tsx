@@ -1,7 +1,7 @@
 // What a setting's form is made of, and how its values go back into the setting.
 import { Input, InputNumber, Select, Switch, type FormRule } from 'antd';
 import type { ReactElement } from 'react';
-import { language, type Text } from '../../kit';
+import { language, optionsOf, type Text } from '../../kit';
 
 export type Values = Record<string, unknown>;
 
@@ -40,9 +40,6 @@ export interface Option {
   value: string;
   label?: string;
 }
-
-export const optionsOf = <Key extends string>(keys: readonly Key[], label: (key: Key) => string = String): Option[] =>
-  keys.map((value) => ({ value, label: label(value) }));
 
 // A placeholder shows what the platform takes when the field is left empty.
 export const text = (usual?: string) => <Input placeholder={usual} autoComplete="off" />;

@@ -1,11 +1,7 @@
 import { Button, Drawer, Flex, Form, type FormInstance } from 'antd';
 import { useState, type ReactNode } from 'react';
-import { ApiError, common, useAction } from '../../kit';
+import { common, REQUIRED, useAction } from '../../kit';
 import type { Field, Section, Values } from './fields';
-
-/** A refusal that the page itself makes, shown as the API's are. */
-export const refusalOf = (field: string, message: string): ApiError =>
-  new ApiError({ status: 409, title: '', code: 'invalid', detail: message, errors: [{ field, message }] });
 
 /** The form clears an earlier refusal only from a field that it checks. */
 const ALWAYS_CHECKED = { validator: () => Promise.resolve() };
@@ -20,7 +16,7 @@ function Fields({ fields }: { fields: Field[] }) {
           label={label}
           extra={hint}
           className={wide ? 'whole' : undefined}
-          rules={[ALWAYS_CHECKED, ...(required ? [{ required, message: common('required') }] : []), ...rules]}
+          rules={[ALWAYS_CHECKED, ...(required ? REQUIRED : []), ...rules]}
         >
           {control}
         </Form.Item>

@@ -1,19 +1,18 @@
 // What the tabs share.
 import { App, Card, Typography, type TableColumnType } from 'antd';
 import type { ReactNode } from 'react';
-import { api, common } from '../../kit';
-import { optionsOf, say, type Option } from './fields';
+import { api, common, optionsOf, Toolbar } from '../../kit';
+import { say, type Option } from './fields';
 
 export function Panel(props: { title?: string; hint: ReactNode; action?: ReactNode; children: ReactNode }) {
   return (
     <Card className="flush">
-      <div className="panel-head">
+      <Toolbar actions={props.action}>
         <div>
           {props.title && <h2>{props.title}</h2>}
           <div className="muted">{props.hint}</div>
         </div>
-        {props.action}
-      </div>
+      </Toolbar>
       {props.children}
     </Card>
   );

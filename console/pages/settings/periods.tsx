@@ -1,7 +1,17 @@
-import { api, common, defineTexts, formatTime, PagedTable, type Item } from '../../kit';
-import { hoursField, Instant } from './controls';
-import { AddButton, countUnfinished, EditAndRemove, Editor } from './editor';
-import { field, list, optionsOf, say, someOf, text, type Option, type Section } from './fields';
+import {
+  api,
+  common,
+  countUnfinished,
+  defineTexts,
+  formatTime,
+  InstantPicker,
+  optionsOf,
+  PagedTable,
+  type Item,
+} from '../../kit';
+import { hoursField } from './controls';
+import { AddButton, EditAndRemove, Editor } from './editor';
+import { field, list, say, someOf, text, type Option, type Section } from './fields';
 import { actionsColumn, column, listed, muted, Named, Panel, useNames } from './parts';
 
 type Period = Item<'/v1/forbidden-periods'>;
@@ -31,8 +41,8 @@ const sectionsWith = (categories: Option[]): Section[] => [
   {
     title: say('Nothing is sent while all of these hold', '同时满足以下条件时禁止发送'),
     fields: [
-      field('from', say('From', '开始时间'), <Instant />),
-      field('until', say('Until', '结束时间'), <Instant />),
+      field('from', say('From', '开始时间'), <InstantPicker />),
+      field('until', say('Until', '结束时间'), <InstantPicker />),
       hoursField('hours', say('Hours', '时段'), ALL_DAY),
       field('weekdays', say('Weekdays', '星期'), someOf(optionsOf(WEEKDAYS, dayText), EVERY_DAY)),
       field('dates', say('Dates', '日期'), list(EVERY_DAY), {
@@ -59,6 +69,7 @@ const COLUMNS = [
     <EditAndRemove
       kind="forbidden-periods"
       name={name}
+      atMost
       count={() => countUnfinished(...(categories?.map((category) => ({ category })) ?? [{}]))}
       detail={say(
         'Those that wait only for this period can leave at once.',

@@ -1,8 +1,8 @@
-import { api, common, defineTexts, PagedTable, type Item } from '../../kit';
+import { api, common, defineTexts, optionsOf, PagedTable, type Item } from '../../kit';
 import { PROTOCOLS } from './channel-form';
 import { Codes } from './controls';
 import { AddButton, EditAndRemove, Editor } from './editor';
-import { field, optionsOf, say, someOf, type Option, type Section, type Values } from './fields';
+import { field, say, someOf, type Option, type Section, type Values } from './fields';
 import { actionsColumn, column, listed, muted, Named, Panel, useNames } from './parts';
 
 type Table = Item<'/v1/receipt-codes'>;

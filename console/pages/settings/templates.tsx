@@ -5,6 +5,7 @@ import {
   common,
   defineTexts,
   http,
+  IN_ROW,
   PagedTable,
   PlainTable,
   StatusTag,
@@ -12,7 +13,7 @@ import {
   type Body,
   type Item,
 } from '../../kit';
-import { AddButton, EditButton, IN_ROW, named, NAME_FIELD, nameTaken, useEditing } from './editor';
+import { AddButton, EditButton, named, NAME_FIELD, nameTaken, useEditing } from './editor';
 import { field, say, text, valuesOf, withChanges, type Values } from './fields';
 import { FormDrawer } from './form-drawer';
 import { actionsColumn, column, muted, Named, Panel } from './parts';

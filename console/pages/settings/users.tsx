@@ -5,6 +5,7 @@ import {
   common,
   formatTime,
   http,
+  IN_ROW,
   PagedTable,
   StatusTag,
   Time,
@@ -14,7 +15,7 @@ import {
   type Role,
 } from '../../kit';
 import { t as shell } from '../../shell/texts';
-import { AddButton, EditButton, IN_ROW, named, NAME_FIELD, useEditing } from './editor';
+import { AddButton, EditButton, named, NAME_FIELD, useEditing } from './editor';
 import { field, say, type Values } from './fields';
 import { FormDrawer } from './form-drawer';
 import { actionsColumn, column, muted, Named, Panel, useReveal } from './parts';

@@ -1,4 +1,4 @@
-import { Drawer, Select } from 'antd';
+import { Drawer } from 'antd';
 import {
   ActionButton,
   api,
@@ -7,12 +7,18 @@ import {
   formatCount,
   formatDuration,
   http,
+  IN_ROW,
+  optionsOf,
   PagedTable,
+  SelectFilter,
   StatusTag,
+  Time,
+  useCursor,
+  useFilters,
+  type Item,
 } from '../../kit';
-import { Time, useCursor, useFilters, type Item } from '../../kit';
-import { IN_ROW, named } from './editor';
-import { optionsOf, say } from './fields';
+import { named } from './editor';
+import { say } from './fields';
 import { actionsColumn, column, muted, Panel } from './parts';
 
 type Delivery = Item<'/v1/webhooks/{name}/deliveries'>;
@@ -83,14 +89,10 @@ export function WebhookLog({ name }: { name: string }) {
     >
       <Panel
         hint={
-          <Select
-            allowClear
-            className="filter"
-            aria-label={say('Outcome', '结果')}
-            placeholder={say('Any outcome', '全部结果')}
+          <SelectFilter
+            name="outcome"
+            label={say('Outcome', '结果')}
             options={optionsOf(['delivered', 'failed', 'expired'], outcomeText)}
-            value={outcome}
-            onChange={(outcome) => setFilters({ outcome })}
           />
         }
         action={

@@ -6,14 +6,16 @@ import {
   defineTexts,
   formatCount,
   http,
+  IN_ROW,
+  optionsOf,
   PagedTable,
   StatusTag,
   useFilters,
   type Item,
 } from '../../kit';
 import { Duration } from './controls';
-import { AddButton, EditAndRemove, Editor, IN_ROW, named } from './editor';
-import { field, number, oneOf, optionsOf, say, someOf, text, type Option, type Section } from './fields';
+import { AddButton, EditAndRemove, Editor, named } from './editor';
+import { field, number, oneOf, say, someOf, text, type Option, type Section } from './fields';
 import { actionsColumn, column, listed, muted, Named, Panel, useNames, useReveal } from './parts';
 import { WebhookLog } from './webhook-log';
 
