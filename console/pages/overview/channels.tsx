@@ -21,7 +21,7 @@ const COLUMNS: TableColumnsType<Channel> = [
     render: (_, { name, protocol, carriers, standby }) => (
       <>
         <Link to={`/messages?channel=${name}`}>{name}</Link>
-        <small className="muted clip">
+        <small className="muted" style={{ display: 'block', maxWidth: 160 }}>
           {protocol.toUpperCase()} · {carriers?.map((one) => carrierText(one)).join(', ') || t('anyCarrier')}
           {standby && ` · ${t('standby')}`}
         </small>
