@@ -15,7 +15,7 @@ export const t = defineTexts({
   by: ['Group by', '分组'],
   messages: ['Messages', '短信数'],
   deliveryRate: ['Delivery rate', '送达率'],
-  rateNote: ['of delivered and failed', '已送达 ÷（已送达 + 失败）'],
+  rateNote: ['of delivered and failed', '按已送达和失败计'],
   parts: ['Parts', '计费条数'],
   partsNote: ['of all attempts', '含重发'],
   resends: ['Resends', '重发次数'],
