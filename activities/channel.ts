@@ -34,7 +34,7 @@ export function createChannelActivities(core: Core, channels: HeldChannels): Cha
         });
         // Cancellation leaves the links sending: the SDK also cancels when Temporal hangs, and the wire must go on.
         await Promise.race([runner.ended, context.cancelled, outOfTouch]);
-        throw new Error(`Channel ${name} has left this gateway`);
+        throw ApplicationFailure.create({ message: `Channel ${name} has left this gateway`, category: 'BENIGN' });
       } finally {
         clearInterval(beating);
         clearInterval(watching);

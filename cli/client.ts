@@ -21,7 +21,9 @@ export class ApiError extends CliError {
     readonly problem: Problem,
   ) {
     const summary = `${problem.detail ?? `The API answered ${status}`}${problem.code ? ` (${problem.code})` : ''}`;
-    const fields = (problem.errors ?? []).map(({ field, message }) => `  ${field}: ${message}`);
+    const fields = (problem.errors ?? [])
+      .filter(({ field, message }) => problem.detail !== `${field} ${message}`)
+      .map(({ field, message }) => `  ${field}: ${message}`);
     super([summary, ...fields].join('\n'), status >= 500 ? EXIT.unreachable : EXIT.failed);
   }
 }
