@@ -1,5 +1,5 @@
 import type { RequestHandler } from 'express';
-import helmet, { contentSecurityPolicy } from 'helmet';
+import helmet, { contentSecurityPolicy, xFrameOptions } from 'helmet';
 
 /** Nothing is loaded from elsewhere. The component library writes its styles into the page. */
 const POLICY = {
@@ -19,8 +19,16 @@ export const securityHeaders: RequestHandler = helmet({
   xFrameOptions: { action: 'deny' },
 });
 
-/** Temporal's UI starts from an inline script, which a policy in its own page pins by hash. */
-export const temporalPolicy: RequestHandler = contentSecurityPolicy({
-  useDefaults: false,
-  directives: { ...POLICY, scriptSrc: ["'self'", "'unsafe-inline'"], fontSrc: ["'self'", 'data:'] },
-});
+/** Temporal's UI starts from an inline script, which a policy in its own page pins by hash. It frames pages of its own. */
+export const temporalPolicy: RequestHandler[] = [
+  contentSecurityPolicy({
+    useDefaults: false,
+    directives: {
+      ...POLICY,
+      scriptSrc: ["'self'", "'unsafe-inline'"],
+      fontSrc: ["'self'", 'data:'],
+      frameAncestors: ["'self'"],
+    },
+  }),
+  xFrameOptions({ action: 'sameorigin' }),
+];
