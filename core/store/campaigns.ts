@@ -75,6 +75,19 @@ export async function lockCampaign(tx: Transaction, id: string): Promise<Campaig
   return (await tx.query<Campaign>(`SELECT ${COLUMNS} FROM campaigns WHERE id = $1 FOR UPDATE`, [id]))[0];
 }
 
+/** Another follow-up of the same campaign, in the same words, that has sent something or may yet. */
+export async function findTwinFollowUp(tx: Transaction, { follows, text }: Campaign): Promise<string | undefined> {
+  if (!follows) return undefined;
+  // Or two could start at once.
+  tx.send('SELECT FROM campaigns WHERE id = $1 FOR UPDATE', [follows]);
+  const [twin] = await tx.query<{ id: string }>(
+    `SELECT id FROM campaigns
+    WHERE follows = $1 AND text = $2 AND status <> 'draft' AND (status <> 'canceled' OR released > 0) LIMIT 1`,
+    [follows, text],
+  );
+  return twin?.id;
+}
+
 export function writeCampaign(tx: Transaction, campaign: Campaign): void {
   tx.send(
     WRITE,

@@ -147,6 +147,8 @@ test.concurrent('follow-ups go to those who were or may have been reached, or to
     await next.post('start');
     await next.until({ status: 'completed', follows: campaign.id, byStatus: { delivered: 2 } });
   }
+  const twin = campaignOf(scenario, (await campaign.post('follow-up', { to: 'rest' })).id);
+  expect(await twin.post('start')).toMatchObject({ code: 'wrong_state', detail: expect.stringMatching(/same words/) });
   for (const to of [delivered, silent]) expect(carrier.handset(to)).toEqual(['Power is off tomorrow', 'Sorry: Monday']);
   for (const to of [failed, unsent]) expect(carrier.handset(to)).toEqual(['Power is off tomorrow']);
 });

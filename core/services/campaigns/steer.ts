@@ -11,7 +11,7 @@ import { requireCategory } from '../../domain/client';
 import { cancel } from '../../domain/message';
 import { Refusal } from '../../domain/refusal';
 import { dropUploads } from '../../store/campaign-lists';
-import { noteCampaign, readOpenMessageIds, readUnswept, writeCampaign } from '../../store/campaigns';
+import { findTwinFollowUp, noteCampaign, readOpenMessageIds, readUnswept, writeCampaign } from '../../store/campaigns';
 import { beginSettingsChange } from '../../store/settings';
 import { spendQuota } from '../allowances';
 import type { Core } from '../core';
@@ -39,6 +39,11 @@ export async function startCampaign(core: Core, actor: string, id: string, revis
         'approval_required',
         `With ${above}, a campaign in this category needs a second person's approval`,
       );
+    }
+    const twin = await findTwinFollowUp(tx, campaign);
+    if (twin) {
+      const cure = 'make the next follow-up from that one, or change the text';
+      throw new Refusal('wrong_state', `Follow-up ${twin} has gone to this campaign's rows in the same words: ${cure}`);
     }
     await spendQuota(tx, rules, campaign.client, campaign.accepted - campaign.withdrawn);
     const now = Date.now();
