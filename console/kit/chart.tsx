@@ -1,16 +1,10 @@
-import type { EChartsOption } from 'echarts';
-import type { EChartsType } from 'echarts/core';
-import { useEffect, useRef, useState } from 'react';
+// Plain SVG, since loading and starting a charting library takes a third of the time that a page may take to open.
+import { useLayoutEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
+import { layOut, type Layout, type Series } from './chart-layout';
+import './chart.css';
 import { formatCount, formatShare } from './format';
-import { theme } from './theme';
 
-export interface Series {
-  name: string;
-  color: string;
-  /** Bars are stacked. A share is a line from 0 to 1, on an axis of its own. */
-  kind: 'bar' | 'line' | 'area' | 'share';
-  values: (number | null)[];
-}
+export type { Series };
 
 interface ChartProps {
   /** For someone who cannot see it. */
@@ -23,91 +17,115 @@ interface ChartProps {
 /** For the bulk of a volume, behind a line. */
 export const PALE = '#b9cdf8';
 
-/** Loaded beside the page's data. The rest of the page does not wait for it. */
-const library = import('./echarts');
+/** With more points than this, their dots would run together. */
+const MAX_DOTS = 48;
 
-const AXIS_TEXT = { color: '#6b7688', fontSize: 11 };
-
-function optionOf({ labels, series }: ChartProps): EChartsOption {
-  const shares = series.flatMap(({ kind, values }) => (kind === 'share' ? values : [])).filter((one) => one !== null);
-  // Four steps of whole percents, from low enough that the line stays in the upper half.
-  const span = Math.min(1, Math.max(1, Math.ceil((1 - Math.min(1, ...shares)) * 10)) * 0.2);
-  return {
-    animation: false,
-    textStyle: { fontFamily: theme.token?.fontFamily },
-    grid: { top: 10, right: 4, bottom: 0, left: 0, outerBoundsMode: 'same' },
-    tooltip: { trigger: 'axis', confine: true, textStyle: { fontSize: 12 } },
-    xAxis: {
-      type: 'category',
-      data: labels,
-      boundaryGap: series.some(({ kind }) => kind === 'bar'),
-      axisTick: { show: false },
-      axisLine: { lineStyle: { color: '#d5dae3' } },
-      axisLabel: { ...AXIS_TEXT, hideOverlap: true, padding: [0, 10], alignMinLabel: 'center' },
-    },
-    yAxis: [
-      {
-        type: 'value',
-        splitNumber: 4,
-        minInterval: 1,
-        axisLabel: AXIS_TEXT,
-        splitLine: { lineStyle: { color: '#eef0f4' } },
-      },
-      {
-        type: 'value',
-        show: shares.length > 0,
-        min: 1 - span,
-        max: 1,
-        interval: span / 4,
-        splitLine: { show: false },
-        axisLabel: { ...AXIS_TEXT, formatter: (share: number) => `${Math.round(share * 100)}%` },
-      },
-    ],
-    series: series.map(({ name, color, kind, values }) => {
-      const format = kind === 'share' ? formatShare : formatCount;
-      const valueFormatter = (value: unknown): string => (typeof value === 'number' ? format(value) : '–');
-      const shared = { name, color, data: values, tooltip: { valueFormatter }, emphasis: { disabled: true } };
-      if (kind === 'bar') return { ...shared, type: 'bar', stack: 'all', barMaxWidth: 48 };
-      return {
-        ...shared,
-        type: 'line',
-        yAxisIndex: kind === 'share' ? 1 : 0,
-        symbol: 'circle',
-        symbolSize: 4,
-        showSymbol: kind === 'share' && values.length <= 48,
-        smooth: 0.3,
-        smoothMonotone: 'x',
-        lineStyle: { width: 1.75 },
-        areaStyle: kind === 'area' ? { opacity: 0.1 } : undefined,
-      };
-    }),
-  };
+function Axes({ layout: { left, right, bottom, counts, shares, labels } }: { layout: Layout }) {
+  return (
+    <>
+      {counts.map(({ text, y }, at) => (
+        <g key={text}>
+          <path d={`M${left},${Math.round(y) + 0.5}H${right}`} stroke={at === 0 ? '#d5dae3' : '#eef0f4'} />
+          <text x={left - 8} y={y} textAnchor="end">
+            {text}
+          </text>
+        </g>
+      ))}
+      {shares.map(({ text, y }) => (
+        <text key={text} x={right + 8} y={y}>
+          {text}
+        </text>
+      ))}
+      {labels.map(({ text, x }, at) => (
+        <text key={at} x={x} y={bottom + 13.5} textAnchor="middle">
+          {text}
+        </text>
+      ))}
+    </>
+  );
 }
 
-export function Chart(props: ChartProps) {
-  const { label, series, height = 220 } = props;
-  const element = useRef<HTMLDivElement>(null);
-  const [chart, setChart] = useState<EChartsType>();
+function Marks({ layout: { left, bottom, bars, lines }, pointed }: { layout: Layout; pointed?: number }) {
+  return (
+    <>
+      {bars.map(({ color, path }, rank) => (
+        <path key={rank} d={path} fill={color} />
+      ))}
+      {lines.map(({ color, kind, points, path }, rank) => {
+        const isDotted = kind === 'share' && points.length <= MAX_DOTS;
+        const hasDot = (at: number): boolean => isDotted || at === pointed || !(points[at - 1] ?? points[at + 1]);
+        return (
+          <g key={rank} fill={color}>
+            {kind === 'area' && path && <path d={`${path}V${bottom}H${left}z`} opacity={0.1} />}
+            <path d={path} fill="none" stroke={color} strokeWidth={1.75} />
+            {points.map((point, at) => point && hasDot(at) && <circle key={at} cx={point[0]} cy={point[1]} r={2} />)}
+          </g>
+        );
+      })}
+    </>
+  );
+}
 
-  useEffect(() => {
+function Readings({ series, at }: { series: Series[]; at: number }) {
+  return series.map(({ name, color, kind, values: { [at]: value } }) => (
+    <div key={name}>
+      <i style={{ background: color }} /> {name}
+      <b>{value == null ? '–' : (kind === 'share' ? formatShare : formatCount)(value)}</b>
+    </div>
+  ));
+}
+
+export function Chart({ label, labels, series, height = 220 }: ChartProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState<number>();
+  const [pointer, setPointer] = useState<number>();
+
+  useLayoutEffect(() => {
     const target = element.current!;
-    let made: EChartsType | undefined;
-    const resizing = new ResizeObserver(() => made?.resize());
-    void library.then(({ init }) => {
-      if (!target.isConnected) return;
-      setChart((made = init(target, undefined, { renderer: 'svg' })));
-      resizing.observe(target);
-    });
-    return () => {
-      resizing.disconnect();
-      made?.dispose();
-    };
+    const measure = (): void => setWidth(target.clientWidth);
+    const resizing = new ResizeObserver(measure);
+    resizing.observe(target);
+    measure();
+    return () => resizing.disconnect();
   }, []);
-  useEffect(() => chart?.setOption(optionOf(props), { replaceMerge: 'series' }), [chart, props]);
+
+  const layout = useMemo(
+    () => (width ? layOut(labels, series, width, height) : undefined),
+    [labels, series, width, height],
+  );
+  const pointed = pointer !== undefined && pointer < labels.length ? pointer : undefined;
+  const point = ({ clientX, currentTarget }: PointerEvent): void =>
+    setPointer(layout?.stepAt(clientX - currentTarget.getBoundingClientRect().left));
 
   return (
     <>
-      <div ref={element} role="img" aria-label={label} aria-busy={!chart} style={{ height }} />
+      <div
+        ref={element}
+        className="chart"
+        role="img"
+        aria-label={label}
+        aria-busy={width === undefined}
+        style={{ height }}
+        onPointerDown={point}
+        onPointerMove={point}
+        onPointerLeave={() => setPointer(undefined)}
+      >
+        {layout && (
+          <svg width={width} height={height}>
+            <Axes layout={layout} />
+            <Marks layout={layout} pointed={pointed} />
+            {pointed !== undefined && (
+              <path d={`M${layout.xOf(pointed)},${layout.top}V${layout.bottom}`} className="chart-pointer" />
+            )}
+          </svg>
+        )}
+        {layout && pointed !== undefined && (
+          <div className="chart-tip" style={tipBeside(layout.xOf(pointed), width!)}>
+            {labels[pointed]}
+            <Readings series={series} at={pointed} />
+          </div>
+        )}
+      </div>
       <div className="legend">
         {series.map(({ name, color, kind }) => (
           <span key={name}>
@@ -118,3 +136,6 @@ export function Chart(props: ChartProps) {
     </>
   );
 }
+
+/** On the side that has more room. */
+const tipBeside = (x: number, width: number) => (x < width / 2 ? { left: x + 16 } : { right: width - x + 16 });

@@ -1,4 +1,4 @@
-// What every page is made of. Charts are imported from ./chart, so that only the pages that draw them load them.
+// What every page is made of. Charts are imported from ./chart.
 export * from './actions';
 export * from './api';
 export * from './filters';
@@ -17,6 +17,7 @@ export * from './wording';
 export * from './words';
 export * from './bulk';
 export * from './counts';
+export * from './date-pickers';
 export * from './dialogs';
 export * from './phone';
 export * from './search';

@@ -13,6 +13,8 @@ export type Tone = keyof typeof COLORS;
 
 export const theme: ThemeConfig = {
   hashed: false,
+  // The rules come from a style sheet, and only these values are worked out in the browser.
+  zeroRuntime: true,
   token: {
     colorPrimary: COLORS.busy,
     colorInfo: COLORS.busy,

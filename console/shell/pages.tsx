@@ -8,15 +8,18 @@ import {
   NotificationOutlined,
   SettingOutlined,
 } from '@ant-design/icons';
+import { PAGE_CODE } from './page-code';
 import { t } from './texts';
 
-export const PAGES = [
-  { path: '/', label: t('overview'), Icon: DashboardOutlined, load: () => import('../pages/overview') },
-  { path: '/messages', label: t('messages'), Icon: MessageOutlined, load: () => import('../pages/messages') },
-  { path: '/campaigns', label: t('campaigns'), Icon: NotificationOutlined, load: () => import('../pages/campaigns') },
-  { path: '/inbox', label: t('inbox'), Icon: InboxOutlined, load: () => import('../pages/inbox') },
-  { path: '/pipelines', label: t('pipelines'), Icon: ApartmentOutlined, load: () => import('../pages/pipelines') },
-  { path: '/statistics', label: t('statistics'), Icon: BarChartOutlined, load: () => import('../pages/statistics') },
-  { path: '/numbers', label: t('numbers'), Icon: MobileOutlined, load: () => import('../pages/numbers') },
-  { path: '/settings', label: t('settings'), Icon: SettingOutlined, load: () => import('../pages/settings') },
-];
+const MENU = [
+  { path: '/', label: t('overview'), Icon: DashboardOutlined },
+  { path: '/messages', label: t('messages'), Icon: MessageOutlined },
+  { path: '/campaigns', label: t('campaigns'), Icon: NotificationOutlined },
+  { path: '/inbox', label: t('inbox'), Icon: InboxOutlined },
+  { path: '/pipelines', label: t('pipelines'), Icon: ApartmentOutlined },
+  { path: '/statistics', label: t('statistics'), Icon: BarChartOutlined },
+  { path: '/numbers', label: t('numbers'), Icon: MobileOutlined },
+  { path: '/settings', label: t('settings'), Icon: SettingOutlined },
+] as const;
+
+export const PAGES = MENU.map((page) => ({ ...page, load: PAGE_CODE[page.path] }));

@@ -95,6 +95,17 @@ export function messagesSuite(stage: Stage) {
         rate: '100.0%',
         resends: '1',
       });
+      // Today and yesterday, of seven days, since midnight may have come in between.
+      const chart = page.getByRole('img', { name: 'Breakdown' });
+      const { width } = (await chart.boundingBox())!;
+      const days = await chart.locator('text[text-anchor=middle]').allTextContents();
+      let charted = 0;
+      for (const day of [5.5, 6.5]) {
+        await chart.hover({ position: { x: (width * day) / 7, y: 100 } });
+        await chart.locator('.chart-tip', { hasText: days[Math.floor(day)] }).waitFor();
+        charted += Number(await chart.locator('.chart-tip div', { hasText: category }).locator('b').textContent());
+      }
+      expect(charted).toBe(3);
       await page.goto('/messages?to=12');
       await page.getByRole('alert').getByText('must be a whole mobile number').waitFor();
     });
