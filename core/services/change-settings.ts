@@ -28,7 +28,7 @@ import { noteCarrierChange } from '../store/carrier-changes';
 import { assignAccount, deleteChannelState } from '../store/channel-states';
 import type { Transaction } from '../store/database';
 import { forgetPipelineParams } from '../store/pipelines/runs';
-import { noteWaitingResends } from '../store/relay-notes';
+import { noteWaitingResends, recallNotes } from '../store/relay-notes';
 import {
   beginSettingsChange,
   deleteSetting,
@@ -109,7 +109,9 @@ async function edit(
   });
   // Workflows sleep on instants that the old rules gave.
   const categories = edits.filter(({ kind }) => kind === 'categories').map(({ name }) => name);
-  if (edits.some(({ kind }) => kind === 'forbidden-periods')) await noteWaitingResends(core.slowDb, undefined);
+  const hasNewPeriods = edits.some(({ kind }) => kind === 'forbidden-periods');
+  if (hasNewPeriods || categories.length > 0) await recallNotes(core.slowDb);
+  if (hasNewPeriods) await noteWaitingResends(core.slowDb, undefined);
   else if (categories.length > 0) await noteWaitingResends(core.slowDb, categories);
   const hastened = edits.filter(shortensReceiptTimeout).map(({ name }) => name);
   if (hastened.length > 0) await noteWaitingReceipts(core.slowDb, hastened);

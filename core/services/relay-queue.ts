@@ -8,7 +8,7 @@ import {
   lockNextNotes,
   putNotes,
   RANK,
-  removeNotes,
+  removeTakenNotes,
   unpackNotes,
   type Note,
 } from '../store/relay-notes';
@@ -78,7 +78,7 @@ export async function finishNotes(core: Core, told: Message[], untold: Message[]
       if (newsOf(message) === newsOf(then)) done.push(message.id);
       else again.push({ id: message.id, rank: isFinal(message) ? RANK.ended : RANK.decision, checkAt: changes.now });
     }
-    removeNotes(changes.tx, done);
+    removeTakenNotes(changes.tx, done);
     putNotes(changes.tx, again);
     const released = [...again, ...untold].map(({ id }) => id);
     if (released.length > 0) await leaseNotes(changes.tx, released, 0);

@@ -130,6 +130,17 @@ export async function leaseNotes(db: Queryable, ids: string[], forMs: number): P
   );
 }
 
+/** A relay may be telling its messages' workflows by rules that have just changed, so their notes must outlast that. */
+export async function recallNotes(db: Queryable): Promise<void> {
+  await db.query('UPDATE relay_notes SET taken_until = NULL WHERE taken_until IS NOT NULL');
+}
+
+/** Removes those that have not been recalled. */
+export function removeTakenNotes(tx: Transaction, ids: string[]): void {
+  if (ids.length === 0) return;
+  tx.send('DELETE FROM relay_notes WHERE message_id = ANY($1::uuid[]) AND taken_until IS NOT NULL', [ids]);
+}
+
 /** Has the workflows that sleep until a resend or an opening look at the rules again. */
 export async function noteWaitingResends(db: Queryable, categories: string[] | undefined): Promise<void> {
   await db.query(

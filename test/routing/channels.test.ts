@@ -89,6 +89,8 @@ test('an urgent message overtakes on a blocked channel, which shows its queue an
   expect(channel.log.indexOf(submit) - ahead).toBeLessThan(10);
   expect(submit.priority).toBeGreaterThan(channel.log[0].priority);
 
+  // A claim passes over rows that the relay has locked for a moment.
+  for (const { id } of bulk) await scenario.untilRelayed(id);
   await edit(channel, { ratePerSecond: 1000 });
   await expectOnceEach([channel], bulk);
   expect(channel.log.filter((one) => one !== submit).map(({ to }) => `+${to}`)).toEqual(bulk.map(({ to }) => to));
