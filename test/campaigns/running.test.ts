@@ -74,7 +74,7 @@ test.concurrent('it waits for its time on a timer, and then keeps its pace', asy
   expect(released[0]).toBeGreaterThanOrEqual(sendAt);
   expect(released[10]! - sendAt).toBeGreaterThanOrEqual(1800);
   const history = JSON.stringify(await workflow.fetchHistory(), (_, value) =>
-    value?.data ? Buffer.from(value.data, 'base64').toString() : value,
+    typeof value?.data === 'string' ? Buffer.from(value.data, 'base64').toString() : value,
   );
   expect(history).toContain('recipients');
   expect(history).not.toMatch(/\+86139|Power is off/);
