@@ -12,6 +12,10 @@ const common = {
 
 const NEEDS_NO_SERVERS = ['domain', 'carriers', 'runtime'].map((folder) => `<rootDir>/test/${folder}/`);
 
+/** They start and kill whole installations again and again, so they are left to `npm run test:all`. */
+const SLOW = ['cli/recovery', 'faults/limits', 'shipping/restore', 'shipping/installation'];
+const LEFT_OUT = process.env.TEST_ALL ? [] : SLOW.map((name) => `<rootDir>/test/${name}.test.ts`);
+
 module.exports = {
   // Tests wait for a good part of their time, so three keep two cores busy. More only make Temporal's timers late.
   maxWorkers: 3,
@@ -24,7 +28,7 @@ module.exports = {
       ...common,
       displayName: 'servers',
       testMatch: ['**/*.test.ts'],
-      testPathIgnorePatterns: NEEDS_NO_SERVERS,
+      testPathIgnorePatterns: [...NEEDS_NO_SERVERS, ...LEFT_OUT],
       globalSetup: '<rootDir>/test/support/global-setup.ts',
       globalTeardown: '<rootDir>/test/support/global-teardown.ts',
     },
