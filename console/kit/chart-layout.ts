@@ -11,6 +11,20 @@ export interface Series {
 
 type Point = [x: number, y: number];
 
+export interface Layout {
+  top: number;
+  bottom: number;
+  left: number;
+  right: number;
+  xOf: (step: number) => number;
+  stepAt: (x: number) => number;
+  counts: { text: string; y: number }[];
+  shares: { text: string; y: number }[];
+  labels: { text: string; x: number }[];
+  bars: { color: string; path: string }[];
+  lines: { color: string; kind: Series['kind']; points: (Point | null)[]; path: string }[];
+}
+
 const MARGIN = { top: 15, bottom: 19, shares: 42, bare: 4 };
 /** About the width of a digit on an axis. */
 const DIGIT = 6;
@@ -36,7 +50,7 @@ function curveThrough(points: (Point | null)[]): string {
   return pieces.join('');
 }
 
-export function layOut(labels: string[], series: Series[], width: number, height: number) {
+export function layOut(labels: string[], series: Series[], width: number, height: number): Layout {
   const valuesOf = (...kinds: Series['kind'][]): number[] =>
     series.flatMap(({ kind, values }) => (kinds.includes(kind) ? values : [])).filter((one) => one !== null);
   const bars = series.filter(({ kind }) => kind === 'bar');
@@ -92,5 +106,3 @@ export function layOut(labels: string[], series: Series[], width: number, height
       }),
   };
 }
-
-export type Layout = ReturnType<typeof layOut>;

@@ -67,7 +67,8 @@ function Marks({ layout: { left, bottom, bars, lines }, pointed }: { layout: Lay
 }
 
 function Readings({ series, at }: { series: Series[]; at: number }) {
-  return series.map(({ name, color, kind, values: { [at]: value } }) => (
+  const readings = series.map((one) => ({ ...one, value: one.values[at] }));
+  return readings.map(({ name, color, kind, value }) => (
     <div key={name}>
       <i style={{ background: color }} /> {name}
       <b>{value == null ? '–' : (kind === 'share' ? formatShare : formatCount)(value)}</b>

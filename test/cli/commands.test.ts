@@ -63,7 +63,7 @@ describe('send', () => {
   test('a refusal names the field, and --json prints the problem', async () => {
     const { code, stdout, stderr } = await send('not-a-number', '--json');
     expect(code).toBe(1);
-    expect(stderr).toContain('  to: ');
+    expect(stderr).toMatch(/^postrider: to must be .* \(invalid\)\n$/);
     expect(JSON.parse(stdout).errors).toMatchObject([{ field: 'to' }]);
   });
 });
