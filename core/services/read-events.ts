@@ -1,4 +1,4 @@
-import { DateTime, FixedOffsetZone } from 'luxon';
+import { FixedOffsetZone } from 'luxon';
 import { DAY_MS, MINUTE_MS } from '../domain/duration';
 import type { PublicEvent, StatusData, StatusRecord } from '../domain/event';
 import { Refusal } from '../domain/refusal';
@@ -17,9 +17,12 @@ export interface EventPage extends LogEnds {
 
 export const positionOf = ({ id }: PublicEvent): number => Number(id);
 
-/** Asking the zone itself for each event's offset would cost more than all else in a delivery. */
-const format = (zone: Zone, at: number): string =>
-  DateTime.fromMillis(at, { zone: FixedOffsetZone.instance(zone.offsetMs(at) / MINUTE_MS) }).toISO() ?? '';
+/** As the zone writes it, which for each event would cost more than all else in a delivery. */
+function format(zone: Zone, at: number): string {
+  const offsetMs = zone.offsetMs(at);
+  const offset = FixedOffsetZone.instance(offsetMs / MINUTE_MS).formatOffset(at, 'short');
+  return new Date(at + offsetMs).toISOString().replace('Z', offset);
+}
 
 function statusData(zone: Zone, record: StatusRecord, client: string, sequence: number): StatusData {
   const [id, status, reason, carrierCode, deliveredAt, category, campaign] = record;

@@ -127,14 +127,12 @@ export type SenderKeys = Pick<Content, 'reference' | 'account'>;
 
 /** What the sender knows each message by, in the order of the ids. Nulls for a message that is no longer kept. */
 export async function readSenderKeys(db: Queryable, ids: string[]): Promise<SenderKeys[]> {
-  const keys = ids.map((): SenderKeys => ({ reference: null, account: null }));
-  if (ids.length === 0) return keys;
-  const rows = await db.query<SenderKeys & { place: number }>(
-    `SELECT place::int, content.* FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (id, place),
-      LATERAL (SELECT reference, account FROM message_contents WHERE id = wanted.id OFFSET 0) AS content
-    WHERE reference IS NOT NULL OR account IS NOT NULL`,
-    [ids],
+  if (ids.length === 0) return [];
+  const sorted = ids.toSorted();
+  const rows = await db.query<SenderKeys & { id: string }>(
+    'SELECT id, reference, account FROM message_contents WHERE id = ANY($1::uuid[]) AND id BETWEEN $2 AND $3',
+    [sorted, sorted[0], sorted.at(-1)],
   );
-  for (const row of rows) keys[row.place - 1] = row;
-  return keys;
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return ids.map((id) => byId.get(id) ?? { reference: null, account: null });
 }
