@@ -85,9 +85,9 @@ export function temporalUi(core: Core): Router {
       await (proxy ??= createProxy(uiUrl))
     )(request, response, next);
   };
-  // The UI frames a workflow's summary and details from /render, and its server has that page under its path twice.
-  const frame: RequestHandler = ({ url }, response) => response.redirect(TEMPORAL_UI_PATH.repeat(2) + url);
+  // The UI frames a workflow's summary and details from `render`, which its server has under its path twice.
+  const frame: RequestHandler = ({ url }, response) => response.redirect(TEMPORAL_UI_PATH + url);
   return Router()
-    .get('/render', temporalPolicy, frame)
+    .get(`${TEMPORAL_UI_PATH}/render`, temporalPolicy, frame)
     .all(`${TEMPORAL_UI_PATH}{/*rest}`, guard(core), temporalPolicy, forward);
 }

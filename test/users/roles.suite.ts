@@ -167,7 +167,7 @@ export function roleTests(scenario: () => Scenario) {
     expect(headers.get('access-control-allow-origin')).toBeNull();
     const page = await fetch(`${s.platform.url}/temporal/x`, { headers: { accept: 'text/html' }, redirect: 'manual' });
     expect(page.headers.get('location')).toBe('/?next=%2Ftemporal%2Fx');
-    const pane = await fetch(`${s.platform.url}/render?content=x`, { redirect: 'manual' });
+    const pane = await fetch(`${s.platform.url}/temporal/render?content=x`, { redirect: 'manual' });
     expect(pane.headers.get('location')).toBe('/temporal/temporal/render?content=x');
   });
 
