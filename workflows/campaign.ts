@@ -85,7 +85,9 @@ export async function campaign(input: { id: string; progress?: CampaignProgress 
       if (wait && wait.until === undefined) await condition(interrupted);
       else if (wait?.until && wait.until > Date.now())
         await condition(interrupted, wait.until - Date.now(), { summary: wait.for });
-      if (orders.length === 0 && workflowInfo().historyLength > MAX_HISTORY_EVENTS) {
+      // A new run would know neither the orders nor that Temporal was asked to cancel.
+      const isSettled = orders.length === 0 && !scope.consideredCancelled;
+      if (isSettled && workflowInfo().historyLength > MAX_HISTORY_EVENTS) {
         await continueAsNew<typeof campaign>({ id, progress });
       }
     }

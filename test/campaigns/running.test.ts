@@ -105,9 +105,13 @@ test.concurrent("a terminated workflow is started again, and Temporal's own canc
   const workflow = await campaign.workflow();
   await workflow.terminate();
   await until('a new run', async () => (await workflow.describe()).status.name === 'RUNNING');
-  await workflow.cancel();
+  // By its run: a check that was under way at the cancel can start a spare one, which ends at once.
+  const { runId } = await workflow.describe();
+  const run = scenario.platform.temporal().workflow.getHandle(workflow.workflowId, runId);
+  await run.cancel();
   await campaign.until({ status: 'canceled', byStatus: { delivered: 1, canceled: 2 } });
-  await until('its end', async () => (await workflow.describe()).status.name === 'CANCELLED');
+  await until('its end', async () => (await run.describe()).status.name !== 'RUNNING');
+  expect((await run.describe()).status.name).toBe('CANCELLED');
 });
 
 test.concurrent('a long history continues as new, and still obeys', async () => {
