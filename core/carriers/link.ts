@@ -48,6 +48,14 @@ const LEAST_IDLE_MS = 200;
 const IDLE_MARGIN_MS = 500;
 /** A renewal is a login, and carriers limit those. */
 const RENEW_GAP_MS = SECOND_MS;
+const CHECK_EVERY_MS = 50;
+
+/**
+ * One timer applies all deadlines, so that no submit needs its own. Sockets are read between a timer and an immediate,
+ * so a process that was frozen sees the responses that came meanwhile before it calls any of them overdue.
+ */
+export const keepChecking = (check: (now: number) => void): NodeJS.Timeout =>
+  setInterval(() => setImmediate(check, performance.now()), CHECK_EVERY_MS);
 
 /** One connection to a carrier, from its bind to its close. A new connection is a new link. */
 export class Link {

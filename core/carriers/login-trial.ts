@@ -6,7 +6,7 @@ import { FramingError } from './framing';
 import { Inbox } from './inbox';
 import { protocolOf } from './line';
 import type { LineEvents } from './line-types';
-import { Link, type LinkEnd } from './link';
+import { keepChecking, Link, type LinkEnd } from './link';
 import type { LoginFault } from './protocol';
 
 export const LOGIN_PROBLEMS = [
@@ -29,7 +29,6 @@ export interface Trial {
 }
 type Finding = [Trial['problem'], string];
 
-const CHECK_EVERY_MS = 50;
 /** What a carrier sends on seeing a login is stored and acknowledged, rather than cut off. */
 const LINGER_MS = 200;
 
@@ -82,7 +81,7 @@ export async function tryLogin(
   const end = await new Promise<LinkEnd>((onClosed) => {
     const onBound = (): void => void sleep(LINGER_MS).then(() => link.close('the test is over'));
     const link: Link = new Link(protocol.sendingRole, address, context, { onBound, onClosed });
-    ticker = setInterval(() => setImmediate((now) => link.check(now), performance.now()), CHECK_EVERY_MS);
+    ticker = keepChecking((now) => link.check(now));
   });
   clearInterval(ticker);
 

@@ -3,7 +3,7 @@ import type { Priority } from '../domain/names';
 import type { Submit, SubmitResult } from '../domain/wire';
 import { Inbox } from './inbox';
 import type { Line, LineEvents, LineStatus } from './line-types';
-import type { Link } from './link';
+import { keepChecking, type Link } from './link';
 import { LinkPool } from './link-pool';
 import { OwnIds } from './own-ids';
 import { Pacer } from './pacer';
@@ -18,9 +18,6 @@ interface Held {
 }
 
 const URGENCY: Record<Priority, number> = { low: 0, medium: 1, high: 2 };
-
-/** One timer applies all the deadlines of a line, so that no submit needs its own. */
-const CHECK_EVERY_MS = 50;
 
 /** A line in any protocol: it holds parts briefly, and writes them as the pace and the windows allow. */
 export class PacedLine implements Line {
@@ -64,9 +61,7 @@ export class PacedLine implements Line {
         events.onStatus();
       },
     );
-    // Sockets are read between a timer and an immediate. A process that was frozen therefore sees the responses that
-    // came meanwhile before it calls any of them overdue.
-    this.ticker = setInterval(() => setImmediate((now) => this.check(now), performance.now()), CHECK_EVERY_MS);
+    this.ticker = keepChecking((now) => this.check(now));
   }
 
   room(): number {

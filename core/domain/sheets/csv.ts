@@ -4,7 +4,8 @@ import { decode, SAVE_AS_UTF8 } from './decode';
 import { headerLikeness, type SheetOptions } from './header';
 import { figure, refuse, SHEET_LIMITS } from './limits';
 import { looksLikePhone } from './numbers';
-import { type Batches, peek, resume, type SheetRow, tidy } from './rows';
+import { peek, resume } from './peek';
+import { type Batches, type SheetRow, tidy } from './rows';
 
 const DELIMITERS = [',', '\t', ';', '|', '，'];
 const SEP_LINE = /^"?sep=([^"\n])"?[,;\t]*\n/i;

@@ -2,7 +2,7 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { getDecoder } from 'iconv-lite';
 import type { Blocks } from './blocks';
 import { refuse } from './limits';
-import { peek, resume } from './rows';
+import { peek, resume } from './peek';
 
 const READ = ['utf-8', 'utf-8-sig', 'gb18030', 'utf-16', 'utf-16-le', 'utf-16-be'];
 /** Detected only to be refused: they take nearly any bytes, so a wrong guess would go unnoticed. */

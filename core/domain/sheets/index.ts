@@ -4,7 +4,8 @@ import { rowFitter, usualWidth } from './cells';
 import { readCsv } from './csv';
 import { formatOf } from './format';
 import { columnFor, columnOf, findHeader, noHeader, type SheetOptions } from './header';
-import { type Batches, headOf, peek, resume, type SheetRow } from './rows';
+import { peek, resume } from './peek';
+import { type Batches, headOf, type SheetRow } from './rows';
 
 export { SHEET_LIMITS } from './limits';
 export { readAccount, readPhone } from './numbers';

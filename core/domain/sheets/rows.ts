@@ -1,4 +1,5 @@
 import { SHEET_LIMITS, tooManyColumns, tooManyRows, tooMuchText } from './limits';
+import { peek } from './peek';
 
 export interface SheetRow {
   /** As a spreadsheet shows it: a quoted line break does not count, and an empty row does. */
@@ -40,21 +41,6 @@ function trim(cell: string): string {
   while (start < end && blankAt(start)) start++;
   while (start < end && blankAt(end - 1)) end--;
   return cell.slice(start, end);
-}
-
-/** The first items of a stream, until `enough` or its end. The stream stays open for the rest. */
-export async function peek<Item>(items: AsyncIterator<Item>, enough: (latest: Item) => boolean): Promise<Item[]> {
-  const taken: Item[] = [];
-  for (let next = await items.next(); !next.done; next = await items.next()) {
-    taken.push(next.value);
-    if (enough(next.value)) break;
-  }
-  return taken;
-}
-
-export async function* resume<Item>(taken: Item[], rest: AsyncIterable<Item>): AsyncGenerator<Item, void> {
-  yield* taken;
-  yield* rest;
 }
 
 /** At least the rows in which the header is looked for. */
