@@ -37,6 +37,16 @@ function parseObject(text: string): object | undefined {
   }
 }
 
+/** A query string, without the fields that are undefined. */
+export const queryOf = (fields: Record<string, string | number | undefined>): string =>
+  String(
+    new URLSearchParams(
+      Object.entries(fields).flatMap(([name, value]): [string, string][] =>
+        value === undefined ? [] : [[name, String(value)]],
+      ),
+    ),
+  );
+
 type Request = Omit<RequestInit, 'headers'> & { headers?: Record<string, string> };
 
 export class ApiClient {
@@ -122,7 +132,7 @@ export function connect({ url, key, dataDir }: ClientOptions): ApiClient {
     ({ url, certificateFile } = local);
     key ||= local.keyFile
       ? readIfPresent(local.keyFile)?.trim()
-      : (process.env.POSTRIDER_ADMIN_KEY ?? process.env.POSTRIDER_KEY);
+      : process.env.POSTRIDER_ADMIN_KEY || process.env.POSTRIDER_KEY;
   }
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new CliError('--url must be an address such as http://127.0.0.1:8080.', EXIT.usage);

@@ -18,7 +18,7 @@ export class Installation {
   }
 
   /** One of the data directory's small files. */
-  read(name: 'secret' | 'admin-key' | 'kind'): string | undefined {
+  read(name: 'secret' | 'kind'): string | undefined {
     return readIfPresent(path.join(this.dataDir, name))?.trim() || undefined;
   }
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { ApiError } from './client';
-import { addBackup } from './commands/backup';
 import { addArchive } from './commands/archive';
+import { addBackup } from './commands/backup';
 import { addCampaign } from './commands/campaign';
 import { addCancel } from './commands/cancel';
 import { addChannel } from './commands/channel';
@@ -11,7 +11,7 @@ import { addHandset } from './commands/handset';
 import { addPipeline } from './commands/pipeline';
 import { addRoles } from './commands/roles';
 import { addSend } from './commands/send';
-import { settingsCommands } from './commands/settings';
+import { addSettings } from './commands/settings';
 import { addSimulate } from './commands/simulate';
 import { addStatus } from './commands/status';
 import { addUp } from './commands/up';
@@ -44,7 +44,7 @@ for (const add of [
   addChannel,
   addPipeline,
   addArchive,
-  ...settingsCommands,
+  addSettings,
   addUser,
   addSimulate,
   addHandset,

@@ -1,4 +1,5 @@
 import type { MessageView } from '../api/message-view';
+import { labelled } from './output';
 
 type Attempt = MessageView['attempts'][number];
 
@@ -35,9 +36,5 @@ export function describeMessage(message: MessageView): string {
     ['Workflow', message.workflowId],
     ...message.attempts.flatMap(attemptRows),
   ];
-  // A text is someone else's, and control characters in it would act on the terminal.
-  const lines = rows.flatMap(([label, value]) =>
-    value ? `  ${label.padEnd(11)}${value.replace(/\p{Cc}/gu, ' ')}` : [],
-  );
-  return [headline(message), ...lines].join('\n');
+  return [headline(message), ...labelled(rows, 11)].join('\n');
 }

@@ -1,8 +1,8 @@
 // Shows a pipeline's run to a person.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stripVTControlCharacters } from 'node:util';
 import type { RunHeadView, RunView } from '../api/run-view';
 import type { ApiClient } from './client';
+import { bar, plain } from './output';
 
 type StepView = RunView['steps'][number];
 
@@ -11,9 +11,6 @@ const TROUBLES_SHOWN = 10;
 const LOOK_EVERY_MS = 250;
 
 export const runPath = (id: string): string => `/v1/runs/${encodeURIComponent(id)}`;
-
-/** Messages come from jobs, and must not steer the terminal. */
-const plain = (text: string): string => stripVTControlCharacters(text).replace(/\p{Cc}+/gu, ' ');
 
 function timeOf(ms: number | undefined): string {
   if (ms === undefined) return '';
@@ -26,7 +23,7 @@ function progressOf({ parallel, byStatus }: StepView): string {
   const total = Object.values(byStatus).reduce((sum, count) => sum + count, 0);
   if (parallel === undefined || total === 0) return '';
   const done = byStatus.succeeded ?? 0;
-  return `${'█'.repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '░')} ${done}/${total}`;
+  return `${bar(done / total, BAR_WIDTH)} ${done}/${total}`;
 }
 
 function stepLines(step: StepView, nameWidth: number): string[] {

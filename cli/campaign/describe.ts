@@ -1,15 +1,11 @@
 // Campaigns and their lists in words.
 import type { CampaignView, ListView } from '../../api/campaign-view';
+import { counted, figure, labelled, plain } from '../output';
 
 const SHOWN_REMARKS = 5;
 
-export const figure = (count: number): string => Math.round(count).toLocaleString('en');
-
-/** A list is someone else's, and control characters in it would act on the terminal. */
 const lines = (...all: (string | false | undefined)[]): string =>
-  all.flatMap((line) => (typeof line === 'string' ? line.replace(/\p{Cc}/gu, ' ') : [])).join('\n');
-
-const counted = (count: number, thing: string): string => `${figure(count)} ${thing}${count === 1 ? '' : 's'}`;
+  all.flatMap((line) => (typeof line === 'string' ? plain(line) : [])).join('\n');
 
 export function duration(seconds: number): string {
   if (seconds < 90) return `${Math.ceil(seconds)} s`;
@@ -86,8 +82,7 @@ export function describeCampaign(campaign: CampaignView): string {
     Ended: endedAt,
     Workflow: workflowId,
   };
-  const details = Object.entries(rows).map(([label, value]) => !!value && `  ${label.padEnd(10)}${value}`);
-  return `${headline(campaign)}\n${lines(...details)}`;
+  return [headline(campaign), ...labelled(Object.entries(rows), 10)].join('\n');
 }
 
 export const describeCampaigns = ({ items }: { items: CampaignView[] }): string =>

@@ -1,13 +1,12 @@
-import { createWriteStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import path from 'node:path';
 import type { CampaignView, ListView } from '../../api/campaign-view';
-import { connect, type ApiClient } from '../client';
+import { connect, queryOf, type ApiClient } from '../client';
 import { agrees, requireConsent, type Consent } from '../consent';
 import { CliError, EXIT } from '../exit';
 import type { ClientOptions } from '../options';
-import { print } from '../output';
-import { describeList, figure, headline } from './describe';
+import { figure, outputTo, print } from '../output';
+import { describeList, headline } from './describe';
 import { campaignPath, follow, type Following } from './watch';
 
 interface SendOptions extends ClientOptions, Consent, Following {
@@ -34,7 +33,7 @@ async function review(client: ApiClient, { id }: CampaignView, list: ListView, o
     console.error(
       "The text has no ${blank}, so every row gets the same words. Put a text with blanks in 'single quotes'.",
     );
-  if (rejects) await client.download(`${campaignPath(id)}/rejects`, () => createWriteStream(rejects));
+  if (rejects) await client.download(`${campaignPath(id)}/rejects`, () => outputTo(rejects));
   if (list.accepted === 0) throw new CliError('No row can be sent.');
   if (dryRun) return false;
   if (test) {
@@ -60,8 +59,8 @@ export async function sendCampaign(file: string, options: SendOptions): Promise<
 
   let isWanted = false;
   try {
-    const query = new URLSearchParams({ ...(phoneColumn && { phoneColumn }), ...(accountColumn && { accountColumn }) });
-    const list = await client.upload<ListView>(`${route}/recipients?${query.toString()}`, handle.createReadStream());
+    const query = queryOf({ phoneColumn: phoneColumn || undefined, accountColumn: accountColumn || undefined });
+    const list = await client.upload<ListView>(`${route}/recipients?${query}`, handle.createReadStream());
     isWanted = await review(client, draft, list, options);
   } finally {
     // A draft that stays behind sends nothing, so failing to delete it must not hide what went wrong before.

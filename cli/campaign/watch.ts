@@ -4,8 +4,8 @@ import type { CampaignView } from '../../api/campaign-view';
 import type { ApiClient } from '../client';
 import { EXIT } from '../exit';
 import type { ClientOptions } from '../options';
-import { print } from '../output';
-import { describeWait, duration, figure, headline } from './describe';
+import { bar, figure, print } from '../output';
+import { describeWait, duration, headline } from './describe';
 
 const POLL_MS = 250;
 const RATE_OVER_MS = 5000;
@@ -29,14 +29,13 @@ function progressLine(campaign: CampaignView, perSecond: number): string {
   const { recipients, status, byStatus } = campaign;
   const done = handled(campaign);
   const share = recipients > 0 ? done / recipients : 0;
-  const bar = '█'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '░');
   const rate = perSecond < 10 ? perSecond.toFixed(1) : figure(perSecond);
   const isMoving = status === 'running' && perSecond > 0 && done < recipients;
   const state = isMoving
     ? `${rate}/s  ${duration((recipients - done) / perSecond)} left`
     : (describeWait(campaign) ?? status);
   const outcomes = `${figure(byStatus.delivered)} delivered${byStatus.failed > 0 ? `, ${figure(byStatus.failed)} failed` : ''}`;
-  return `${bar} ${Math.floor(share * 100)}%  ${figure(done)}/${figure(recipients)}  ${state}  ${outcomes}`;
+  return `${bar(share, BAR_CELLS)} ${Math.floor(share * 100)}%  ${figure(done)}/${figure(recipients)}  ${state}  ${outcomes}`;
 }
 
 /** Until it ends; or, unless `toTheEnd`, until all that is left is hours away. An API that is away is waited for. */

@@ -1,25 +1,15 @@
-import { createWriteStream } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { ArchiveView, ErasureView } from '../../api/routes/archives';
-import { connect, type ApiClient } from '../client';
+import { connect, queryOf, type ApiClient } from '../client';
 import { CliError, EXIT } from '../exit';
 import { clientCommand, parseInteger, type ClientOptions } from '../options';
-import { print } from '../output';
+import { outputTo, print } from '../output';
 
 const POLL_MS = 500;
 
 type Waiting = ClientOptions & { wait: boolean };
 type Months = { items: ArchiveView[] };
-
-const queryOf = (fields: Record<string, string | number | undefined>): string =>
-  String(
-    new URLSearchParams(
-      Object.entries(fields).flatMap(([name, value]): [string, string][] =>
-        value === undefined ? [] : [[name, String(value)]],
-      ),
-    ),
-  );
 
 function describeMonth({
   month,
@@ -70,9 +60,7 @@ function proof(
 ): Promise<void> {
   const { number, account, from, until, output } = options;
   if (!number && !account) throw new CliError('Give --number or --account.', EXIT.usage);
-  return connect(options).download(`/v1/proof?${queryOf({ number, account, from, until })}`, () =>
-    output ? createWriteStream(output, { mode: 0o600 }) : process.stdout,
-  );
+  return connect(options).download(`/v1/proof?${queryOf({ number, account, from, until })}`, () => outputTo(output));
 }
 
 function describeErasure({ id, status, messages, archivedMessages, problem }: ErasureView): string {

@@ -1,5 +1,3 @@
-import { createWriteStream } from 'node:fs';
-import type { Writable } from 'node:stream';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { CampaignView, ListView } from '../../api/campaign-view';
 import { describeCampaign, describeCampaigns, describeList, headline } from '../campaign/describe';
@@ -9,7 +7,7 @@ import { connect } from '../client';
 import { agrees, requireConsent, type Consent } from '../consent';
 import { CliError, EXIT } from '../exit';
 import { clientCommand, type ClientOptions } from '../options';
-import { print } from '../output';
+import { outputTo, print } from '../output';
 
 const EXAMPLE = `
 Example, with single quotes so that the shell leaves the blanks alone:
@@ -50,8 +48,7 @@ async function approve(id: string, options: ClientOptions & Consent): Promise<vo
 
 function report(id: string, options: ClientOptions & { output?: string; rejects?: boolean }): Promise<void> {
   const { output, rejects } = options;
-  const target = (): Writable => (output ? createWriteStream(output) : process.stdout);
-  return connect(options).download(`${campaignPath(id)}/${rejects ? 'rejects' : 'report'}`, target);
+  return connect(options).download(`${campaignPath(id)}/${rejects ? 'rejects' : 'report'}`, () => outputTo(output));
 }
 
 const following = (command: Command): Command =>

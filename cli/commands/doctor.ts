@@ -2,17 +2,15 @@ import type { Command } from 'commander';
 import type { Finding } from '../doctor/finding';
 import { EXIT } from '../exit';
 import { installationOption } from '../options';
-import { print } from '../output';
+import { counted, plain, print } from '../output';
 
 const LABELS = { ok: 'ok', warning: 'WARN', failure: 'FAIL' };
 
 function describe({ items }: { items: Finding[] }): string {
-  const count = (level: Finding['level']): string => {
-    const found = items.filter((item) => item.level === level).length;
-    return `${found} ${level}${found === 1 ? '' : 's'}`;
-  };
+  const count = (level: Finding['level']): string =>
+    counted(items.filter((item) => item.level === level).length, level);
   const lines = items.flatMap(({ level, check, found, advice }) => [
-    `${LABELS[level].padEnd(6)}${check.padEnd(13)}${found}`,
+    `${LABELS[level].padEnd(6)}${check.padEnd(13)}${plain(found)}`,
     ...(advice ? [' '.repeat(19) + advice] : []),
   ]);
   return [...lines, '', `${count('failure')}, ${count('warning')}.`].join('\n');

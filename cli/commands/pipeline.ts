@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { Page } from '../../api/paging';
 import type { RunHeadView, RunView } from '../../api/run-view';
-import { connect, type ApiClient } from '../client';
+import { connect, queryOf, type ApiClient } from '../client';
 import { CliError, EXIT } from '../exit';
 import { clientCommand, parseInteger, parsePair, type ClientOptions } from '../options';
 import { print } from '../output';
@@ -15,7 +15,7 @@ const RUN = "the run's id, or a pipeline's name for its latest run";
 const NO_WAIT = 'return at once, and do not follow the run';
 
 const listRuns = (client: ApiClient, query: Record<string, string>): Promise<Page<RunHeadView>> =>
-  client.call('GET', `/v1/runs?${new URLSearchParams(query).toString()}`);
+  client.call('GET', `/v1/runs?${queryOf(query)}`);
 
 async function idOf(client: ApiClient, given: string): Promise<string> {
   if (/^[\da-f]{8}-[\da-f-]{27}$/i.test(given)) return given;

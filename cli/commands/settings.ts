@@ -3,22 +3,16 @@ import type { Command } from 'commander';
 import type { SettingChange, SettingsFile } from '../../core/domain/settings-file';
 import { ApiError, connect } from '../client';
 import { CliError } from '../exit';
+import { fillPasswords } from '../fill-passwords';
 import { clientCommand, type ClientOptions } from '../options';
-import { print } from '../output';
+import { counted, print } from '../output';
 import type { Mistake, YamlFile } from '../yaml-file';
 
 const MAX_FILE_BYTES = 5 * 2 ** 20;
 const MAX_MISTAKES = 20;
 
-const SECRET_FIELDS = [
-  ['channels', 'password'],
-  ['channels', 'listenPassword'],
-  ['sources', 'password'],
-  ['sources', 'url'],
-] as const;
-
 const HEADING = ` Postrider settings, for \`postrider apply\`.
- A channel or a source keeps its password unless one is given. To take it from the environment, write password: \${NAME}`;
+ A setting keeps its password unless one is given. To take it from the environment, write password: \${NAME}`;
 
 interface ApplyOptions extends ClientOptions {
   dryRun?: boolean;
@@ -52,23 +46,6 @@ async function readYaml(file: string, options: ClientOptions): Promise<YamlFile>
   return new YamlFile(text, z.toJSONSchema(SETTINGS_FILE_SCHEMA, { io: 'input' }));
 }
 
-type Sections = Record<string, Record<string, Record<string, unknown> | null> | null>;
-
-/** Replaces `${NAME}` in the fields that can hold a password with that variable, and returns what it could not. */
-function fillPasswords(yaml: YamlFile): Mistake[] {
-  return SECRET_FIELDS.flatMap(([kind, key]) =>
-    Object.entries((yaml.value as Sections)[kind] ?? {}).flatMap(([name, setting]) => {
-      const typed = setting?.[key];
-      if (!setting || typeof typed !== 'string' || !/\$\{\w+\}/.test(typed)) return [];
-      const variable = /^\$\{(\w+)\}$/.exec(typed)?.[1];
-      if (variable && (setting[key] = process.env[variable])) return [];
-      const field = `${kind}.${name}.${key}`;
-      const message = variable ? `needs ${variable} in the environment` : 'can have ${NAME} only as its whole value';
-      return { line: yaml.lineOf(field), field, message };
-    }),
-  );
-}
-
 function describeApplied({ dryRun, changes }: Applied): string {
   if (changes.length === 0) return 'Nothing to change.';
   const show = (value: unknown): string => (value === undefined ? '(none)' : JSON.stringify(value));
@@ -78,7 +55,7 @@ function describeApplied({ dryRun, changes }: Applied): string {
       /password$/i.test(field) ? `  ${field}: changed` : `  ${field}: ${show(before)} -> ${show(after)}`,
     ),
   ]);
-  const count = `${changes.length} ${changes.length === 1 ? 'change' : 'changes'}`;
+  const count = counted(changes.length, 'change');
   return [...lines, dryRun ? `${count} to make. This was a dry run.` : `${count} made.`].join('\n');
 }
 
@@ -88,7 +65,7 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
   if (!yaml.value || typeof yaml.value !== 'object' || Array.isArray(yaml.value)) {
     throw refusal(file, [{ line: 1, message: 'holds no sections, such as "channels:" or "categories:"' }], options);
   }
-  const unset = fillPasswords(yaml);
+  const unset = fillPasswords(yaml, process.env);
   if (unset.length > 0) throw refusal(file, unset, options);
 
   const path = `/v1/settings/apply?dryRun=${options.dryRun ?? false}&prune=${options.prune ?? false}`;
@@ -109,19 +86,14 @@ async function exportSettings(options: ClientOptions): Promise<void> {
   print(options, settings, () => document.toString({ lineWidth: 0 }).slice(0, -1));
 }
 
-function addApply(program: Command): void {
+export function addSettings(program: Command): void {
   clientCommand(program, 'apply')
     .description('make the settings agree with a YAML file: all of it, or none')
     .argument('<file>', 'settings, as `postrider export` prints them')
     .option('--dry-run', 'check the file and show the differences, but change nothing')
     .option('--prune', 'remove what a section of the file leaves out')
     .action(apply);
-}
-
-function addExport(program: Command): void {
   clientCommand(program, 'export')
     .description('print the settings as YAML, less passwords, holds and pauses')
     .action(exportSettings);
 }
-
-export const settingsCommands = [addApply, addExport];

@@ -1,11 +1,8 @@
 import { TEMPORAL_UI_PATH } from '../../core/runtime/settings';
+import { labelled } from '../output';
 import type { RunningPlatform } from './data-dir';
 
-function table(rows: Record<string, string | undefined>): string {
-  return Object.entries(rows)
-    .flatMap(([label, value]) => (value ? `  ${label.padEnd(13)}${value}` : []))
-    .join('\n');
-}
+const table = (rows: Record<string, string | undefined>): string => labelled(Object.entries(rows), 13).join('\n');
 
 const temporalUi = ({ url, temporal }: RunningPlatform): string | undefined =>
   temporal.uiUrl && `${url}${TEMPORAL_UI_PATH}/`;

@@ -64,6 +64,22 @@ function pointAt({ address, uiUrl }: EmbeddedTemporal, env: NodeJS.ProcessEnv): 
   return { ...Object.fromEntries(kept), TEMPORAL_ADDRESS: address, POSTRIDER_TEMPORAL_UI: uiUrl };
 }
 
+async function fillDemo(
+  api: ApiClient,
+  settings: Settings,
+  carriers: DemoCarriers,
+  { traffic }: UpOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  await configureDemo(api, carriers, signal);
+  await configureDemoKeywords(api, await configureDemoPipeline(api, settings.databaseUrl));
+  if (!traffic) return;
+  // After the start, which it must not hold up.
+  void import('./demo-life')
+    .then(({ liven }) => liven(api, settings, carriers, signal))
+    .catch((error: Error) => signal.aborted || console.error(`The demo's traffic stopped: ${error.message}`));
+}
+
 /** Starts everything, each part as soon as what it needs is there. Returns the banner. */
 async function start(supervisor: Supervisor, options: UpOptions, carriers?: DemoCarriers): Promise<string> {
   const { dataDir } = supervisor;
@@ -114,16 +130,7 @@ async function start(supervisor: Supervisor, options: UpOptions, carriers?: Demo
   await Promise.all([temporal?.start(), startRoles()]);
   const api = new ApiClient(running.url, key, running.certificateFile);
   if (carriers) {
-    await configureDemo(api, carriers, supervisor.signal);
-    await configureDemoKeywords(api, await configureDemoPipeline(api, running.databaseUrl));
-    if (options.traffic) {
-      // After the start, which it must not hold up.
-      void import('./demo-life')
-        .then(({ liven }) => liven(api, { ...settings, databaseUrl: running.databaseUrl }, carriers, supervisor.signal))
-        .catch(
-          (error: Error) => supervisor.signal.aborted || console.error(`The demo's traffic stopped: ${error.message}`),
-        );
-    }
+    await fillDemo(api, { ...settings, databaseUrl: running.databaseUrl }, carriers, options, supervisor.signal);
   }
 
   const { link } = options.demo
