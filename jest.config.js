@@ -10,7 +10,7 @@ const common = {
   transform: { '\\.ts$': ['@swc/jest', swc] },
 };
 
-const NEEDS_NO_SERVERS = ['domain', 'carriers', 'runtime'].map((folder) => `<rootDir>/test/${folder}/`);
+const NEEDS_NO_SERVERS = ['domain', 'carriers'].map((folder) => `<rootDir>/test/${folder}/`);
 
 /** They start and kill whole installations again and again, so they are left to `npm run test:all`. */
 const SLOW = ['cli/recovery', 'faults/limits', 'shipping/restore', 'shipping/installation'];
