@@ -32,7 +32,8 @@ export class Connection {
     const { recorder, channel, settings, onRoom, onStatus } = parts;
     this.line = openLine(settings, {
       onReceipt: (receipt) => recorder.record({ receipt: hearReceipt(parts, receipt) }),
-      onInbound: (inbound) => recorder.record({ inbound: { ...inbound, channel, at: Date.now() } }),
+      onInbound: (inbound, unbrokenSince) =>
+        recorder.record({ inbound: { ...inbound, channel, at: Date.now(), unbrokenSince } }),
       onRoom,
       onStatus,
     });

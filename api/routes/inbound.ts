@@ -23,7 +23,12 @@ const inboundSchema = z.object({
   to: z.string(),
   text: z.string(),
   incomplete: z.boolean().describe('Some of its parts never came. Each gap is marked with …'),
-  keyword: z.string().nullable().describe('The rule that it matched; `_stop` and `_start` are built in'),
+  keyword: z
+    .string()
+    .nullable()
+    .describe(
+      'The rule that it matched; `_stop` and `_start` are built in, and `_doubted` is an opt-in that was not obeyed',
+    ),
   outcome: z.enum(INBOUND_OUTCOMES).nullable().describe('Null until it is answered'),
   error: z.string().nullable().describe('Why it got the fallback, or could not be answered'),
   answeredAt: instantSchema.nullable(),

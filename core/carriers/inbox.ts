@@ -9,6 +9,8 @@ export const MAX_UNACKNOWLEDGED = 50_000;
 
 /** Passes a line's receipts and inbound messages on, and acknowledges each once it is stored. */
 export class Inbox {
+  /** When (epoch ms) the carrier was last left without an acknowledgement, for all we know. */
+  private brokenAt = 0;
   private unacknowledged = 0;
 
   constructor(
@@ -20,6 +22,10 @@ export class Inbox {
     return this.unacknowledged >= CROWDED_AT;
   }
 
+  noteBreak(): void {
+    this.brokenAt = Date.now();
+  }
+
   /** `onAnswered` is called when the reply has been handed to the connection. */
   take(
     packet: Extract<Packet, { kind: 'receipt' | 'inbound' }>,
@@ -29,13 +35,16 @@ export class Inbox {
   ): void {
     const answer = (stored: boolean): void => {
       this.unacknowledged--;
+      if (!stored && packet.kind === 'inbound') this.noteBreak();
       connection.send(this.protocol.acknowledge(frame, stored));
       onAnswered();
     };
     if (++this.unacknowledged > MAX_UNACKNOWLEDGED) return answer(false);
     try {
       const storing =
-        packet.kind === 'receipt' ? this.events.onReceipt(packet.receipt) : this.events.onInbound(packet.inbound);
+        packet.kind === 'receipt'
+          ? this.events.onReceipt(packet.receipt)
+          : this.events.onInbound(packet.inbound, this.brokenAt);
       storing.then(
         () => answer(true),
         () => answer(false),

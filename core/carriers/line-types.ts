@@ -3,7 +3,8 @@ import type { Inbound, Receipt, Submit, SubmitResult } from '../domain/wire';
 export interface LineEvents {
   /** The carrier gets its acknowledgement when the promise resolves, and a request to try again if it rejects. */
   onReceipt(receipt: Receipt): Promise<void>;
-  onInbound(inbound: Inbound): Promise<void>;
+  /** What the carrier delivered before `unbrokenSince` (epoch ms) may come again. */
+  onInbound(inbound: Inbound, unbrokenSince: number): Promise<void>;
   /** `room()` may have grown. */
   onRoom(): void;
   /** A link was bound or lost, or a probe was answered. */

@@ -17,6 +17,7 @@ export class LinkPool {
   private readonly keepers = new Set<Keeper>();
   private readonly senders: Keeper[] = [];
   private lastFault: LineStatus['lastError'];
+  private receivers = 0;
   private wanted = 1;
   private allNeededAt = 0;
   private closing = false;
@@ -83,10 +84,12 @@ export class LinkPool {
 
   private changed(fault: string | undefined): void {
     this.links = [...this.keepers].flatMap(({ link }) => link ?? []);
+    const receivers = this.links.filter((link) => link.receives).length;
+    // What that link had not acknowledged comes again, though another may have been receiving all along.
+    if (fault && receivers < this.receivers) this.context.inbox.noteBreak();
+    this.receivers = receivers;
     // A carrier that calls back does so only when it has something, so its being connected is not what counts.
-    const receiving = this.listener
-      ? this.listener.reached && this.sending > 0
-      : this.links.some((link) => link.receives);
+    const receiving = this.listener ? this.listener.reached && this.sending > 0 : receivers > 0;
     this.receivingSince = receiving ? (this.receivingSince ?? Date.now()) : undefined;
     if (fault) {
       if (fault !== this.lastFault?.message) log.warn({ fault }, 'A carrier link failed');

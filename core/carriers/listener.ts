@@ -62,7 +62,11 @@ export class Listener implements Tenant {
     this.problem = undefined;
     this.context.onCalled();
     this.onChange();
-    return { onFrame: (frame) => this.handle(frame, connection), onClose: () => this.calls.delete(connection) };
+    const onClose = (): void => {
+      this.calls.delete(connection);
+      if (this.unacknowledged > 0) this.context.inbox.noteBreak();
+    };
+    return { onFrame: (frame) => this.handle(frame, connection), onClose };
   }
 
   turnedAway(peer: string, known: boolean): void {

@@ -45,7 +45,8 @@ export class PacedLine implements Line {
         if (protocol.ownId && receipt.id) this.ownIds.reported(receipt.id);
         return events.onReceipt(receipt);
       },
-      onInbound: (inbound) => events.onInbound(inbound),
+      onInbound: (inbound, brokenAt) =>
+        events.onInbound(inbound, Math.max(this.pool.receivingSince ?? Date.now(), brokenAt)),
     });
     this.pool = new LinkPool(
       {

@@ -76,7 +76,7 @@ function logIn(hearer: Hearer, { host, port }: Pick<ChannelSettings, 'host' | 'p
       // Its workflow answers it.
       onInbound: (inbound) =>
         core.db.transaction(async (tx) => {
-          await receiveParts(tx, core.rules, [{ ...inbound, channel, at: Date.now() }]);
+          await receiveParts(tx, core.rules, [{ ...inbound, channel, at: Date.now(), unbrokenSince: Date.now() }]);
         }),
     },
   );

@@ -1,7 +1,7 @@
 // Subscriptions and opt-outs. Each change writes its own line in the record of consents.
 import { Conditions } from './conditions';
 import type { Queryable, Transaction } from './database';
-import { columns, toMs } from './sql';
+import { columns, fromMs, toMs } from './sql';
 
 export interface Subscription {
   number: string;
@@ -15,9 +15,12 @@ export interface Proof {
   via: 'api' | 'file' | 'keyword';
   actor: string;
   evidence?: string | null;
+  /** When the customer's text came, which is long before its commit if the database was away. */
+  heardAt?: number;
 }
 
-const RECORD = 'INSERT INTO consents (number, account, category, action, via, actor, evidence)';
+const RECORDED = 'number, account, category, action, via, actor, evidence';
+const RECORD = `INSERT INTO consents (${RECORDED})`;
 const proofValues = ({ via, actor, evidence }: Proof): unknown[] => [via, actor, evidence ?? null];
 
 /** SQL for whether a number has opted out of a category. */
@@ -66,7 +69,10 @@ export function setStopped(tx: Transaction, number: string, stopped: boolean, pr
     );
   }
   const action = stopped ? 'stop' : 'start';
-  tx.send(`${RECORD} VALUES ($1, '', $2, $3, $4, $5, $6)`, [number, category, action, ...proofValues(proof)]);
+  tx.send(
+    `INSERT INTO consents (${RECORDED}, at) VALUES ($1, '', $2, $3, $4, $5, $6, coalesce(${fromMs('$7')}, now()))`,
+    [number, category, action, ...proofValues(proof), proof.heardAt ?? null],
+  );
 }
 
 export async function readBoundAccounts(db: Queryable, number: string): Promise<string[]> {

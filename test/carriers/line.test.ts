@@ -144,11 +144,13 @@ describe('receipts and inbound messages', () => {
 
   test('come again when they could not be stored', async () => {
     const onInbound = jest.fn().mockRejectedValueOnce(new Error('No database')).mockResolvedValue(undefined);
-    const { simulator } = await connect({}, {}, { onInbound });
+    const { simulator, line } = await connect({}, {}, { onInbound });
+    const sentAt = await until(() => Date.now() > line.status().receivingSince! && Date.now());
     simulator.sendInbound({ from: TO, to: '95598', text: '退订' });
     await until(() => simulator.counters.inboundAcknowledged === 1);
     const message = { from: '8613900000001', to: '95598', text: '退订' };
-    expect(onInbound.mock.calls).toMatchObject([[message], [message]]);
+    expect(onInbound.mock.calls.map(([inbound]) => inbound)).toMatchObject([message, message]);
+    expect(onInbound.mock.calls[1][1]).toBeGreaterThanOrEqual(sentAt);
   });
 
   test('are bounded in memory: submits stop, the excess is refused, and responses still arrive', async () => {

@@ -14,6 +14,27 @@ describe('a lost link', () => {
     expect(line.status().receivingSince).toBeGreaterThan(receivingSince!);
   });
 
+  test('is a break for the texts that follow, though another link went on receiving', async () => {
+    const onInbound = jest.fn().mockResolvedValue(undefined);
+    const { simulator, line, send, kinds } = await connect(
+      { maxLinks: 2 },
+      { faults: { droppedLinks: 1 } },
+      { onInbound },
+    );
+    const { receivingSince } = line.status();
+    line.setBacklog(10_000);
+    await until(() => line.status().links === 2);
+    simulator.sendInbound({ from: TO, to: '95598', text: 'TD' });
+    await until(() => simulator.counters.inboundAcknowledged === 1);
+    send();
+    await until(() => kinds().length === 1);
+    simulator.sendInbound({ from: TO, to: '95598', text: 'HF' });
+    await until(() => simulator.counters.inboundAcknowledged === 2);
+    const [before, after] = onInbound.mock.calls.map(([, unbrokenSince]) => unbrokenSince);
+    expect([before, line.status().receivingSince]).toEqual([receivingSince, receivingSince]);
+    expect(after).toBeGreaterThan(before);
+  });
+
   test('takes no submits until it is back', async () => {
     const { simulator, line, send, kinds } = await connect();
     simulator.cut();

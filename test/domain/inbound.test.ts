@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { followsBreak, mayBeStale, type ConsentChange } from '../../core/domain/inbound/doubt';
 import { addPart, keyOf, senderOf, textOf, type PartSet, type WholeText } from '../../core/domain/inbound/joining';
 import { Keywords } from '../../core/domain/inbound/keywords';
 import { keywordSchema } from '../../core/domain/inbound/settings';
@@ -132,6 +133,7 @@ describe('joining', () => {
         text: '',
         data,
         at,
+        unbrokenSince: 0,
         concat,
       };
       const key = keyOf(part, consent);
@@ -205,5 +207,45 @@ describe('joining', () => {
     expect(['13900000001', '8613900000001', '447400123456', '10690001234', '9558812345', 'Bank'].map(senderOf)).toEqual(
       ['+8613900000001', '+8613900000001', '+447400123456', '10690001234', '9558812345', 'Bank'],
     );
+  });
+});
+
+describe('an opt-in after a break', () => {
+  /** A story has one change a second, and `|` for the break. */
+  function isStale(story: string, category = '', laterMs = 0) {
+    const steps = story.split(' ');
+    const changes = steps.flatMap((step, second) => {
+      const [action, category = '', via = 'keyword'] = step.split(':');
+      return step === '|' ? [] : ({ at: second * 1000, action, category, via } as ConsentChange);
+    });
+    const hearing = { at: steps.length * 1000 + laterMs, unbrokenSince: steps.indexOf('|') * 1000 + laterMs };
+    return mayBeStale(category, hearing, changes);
+  }
+
+  test.each([
+    ['start stop |', '', true],
+    ['stop |', '', true],
+    ['start | stop', '', true],
+    ['stop start | stop', '', true],
+    ['start stop::api |', '', true],
+    ['stop:offers |', '', true],
+    ['stop start:bills |', '', true],
+    ['stop subscribe:bills:api |', 'bills', true],
+    ['start:bills stop:bills |', 'bills', true],
+    ['start:bills unsubscribe:bills:api |', 'bills', true],
+    ['|', '', false],
+    ['| stop', '', false],
+    ['| start stop', '', false],
+    ['subscribe:bills:api | stop', '', false],
+    ['stop start |', '', false],
+    ['stop:offers start |', '', false],
+    ['stop:offers |', 'bills', false],
+    ['stop start:bills |', 'bills', false],
+    ['unsubscribe:bills:api |', '', false],
+  ])('after %j, one to %j may be stale: %j', (story, category, stale) => expect(isStale(story, category)).toBe(stale));
+
+  test('the doubt outlasts a long outage, and ends three minutes after it', () => {
+    expect([2, 3].map((days) => isStale('start stop |', '', days * 86_400_000))).toEqual([true, false]);
+    expect([179_999, 180_000].map((at) => followsBreak({ at, unbrokenSince: 0 }))).toEqual([true, false]);
   });
 });

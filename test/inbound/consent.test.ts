@@ -1,7 +1,7 @@
 import { addClient } from '../clients/helpers';
 import { startScenario, type Scenario, type TestChannel } from '../support/scenario';
 import { until } from '../support/until';
-import { handsetOf } from './helpers';
+import { handsetOf, untilAnswered } from './helpers';
 
 let scenario: Scenario;
 let channel: TestChannel;
@@ -139,6 +139,39 @@ test.concurrent('a business system can neither make nor see a binding', async ()
   ]);
   expect(refused.map(({ status }) => status)).toEqual(Array(7).fill(403));
   expect((await get('subscriptions', number)).items).toMatchObject([{ account: '61' }]);
+});
+
+describe('the order of consent', () => {
+  const isStopped = async (number: string) => (await scenario.platform.call('GET', `/v1/opt-outs/${number}`)).stopped;
+
+  test('on a healthy link, the last of a quick run counts', async () => {
+    const ends = ['TD HF TD', 'HF TD HF'].map(async (run) => {
+      const { number, text } = handset();
+      run.split(' ').forEach(text);
+      await untilAnswered(scenario, number, 3);
+      return isStopped(number);
+    });
+    expect(await Promise.all(ends)).toEqual([true, false]);
+  });
+
+  test('an opt-in that comes again after a break lifts no newer opt-out', async () => {
+    const runs = [
+      { before: 'HF TD', again: 'HF', keywords: '_start _stop _doubted' },
+      { before: 'HF TD', again: 'HF TD', keywords: '_start _stop _doubted _stop' },
+      { before: 'HF', again: 'TD HF', keywords: '_start _stop _doubted' },
+      { before: 'ALL TD', again: 'ALL', keywords: 'joinAll _stop _doubted' },
+    ].map((run) => ({ ...run, ...handset() }));
+    for (const { before, text } of runs) before.split(' ').forEach(text);
+    for (const { before, number } of runs) await untilAnswered(scenario, number, before.split(' ').length);
+    channel.dropLinks();
+    for (const { again, text } of runs) again.split(' ').forEach(text);
+    for (const { keywords, number } of runs) {
+      const texts = await untilAnswered(scenario, number, keywords.split(' ').length);
+      expect(texts.map(({ keyword }: any) => keyword).join(' ')).toBe(keywords);
+      expect(texts[2]).toMatchObject({ outcome: 'fallback', error: expect.stringContaining('opt-out') });
+      expect(await scenario.platform.call('GET', `/v1/opt-outs/${number}`)).toEqual({ stopped: true, categories: {} });
+    }
+  });
 });
 
 describe('with no workflow running', () => {

@@ -19,7 +19,7 @@ import { OUTCOME_TONES, outcomeText, t, type Outcome } from './texts';
 
 const PATH = '/v1/inbound/{id}/conversation';
 
-export const BUILT_IN: Record<string, string> = { _stop: t('stop'), _start: t('start') };
+export const BUILT_IN: Record<string, string> = { _stop: t('stop'), _start: t('start'), _doubted: t('doubted') };
 
 export function OutcomeTag({ outcome }: { outcome: Outcome | null }) {
   return (

@@ -17,6 +17,7 @@ export const t = defineTexts({
   answering: ['Answering', '正在答复'],
   incomplete: ['Parts are missing', '短信不完整'],
   stop: ['Opt-out', '退订'],
+  doubted: ['Opt-in not obeyed', '恢复请求未生效'],
   start: ['Opt-in', '恢复接收'],
   allMessages: ['Messages', '短信记录'],
   handset: ['Demo handset', '演示手机'],

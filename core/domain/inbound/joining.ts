@@ -10,7 +10,8 @@ export const REMEMBER_MS = 10 * MINUTE_MS;
 /** For how long after a channel comes back its carrier is taken to be delivering what we never acknowledged. */
 const CATCHING_UP_MS = 10 * SECOND_MS;
 
-export type HeardInbound = Inbound & { channel: string; at: number };
+/** `unbrokenSince` is the instant from which the channel has acknowledged all that it was given, on links that held. */
+export type HeardInbound = Inbound & { channel: string; at: number; unbrokenSince: number };
 
 export interface Piece {
   /** From 1. */

@@ -1,5 +1,6 @@
 // Finds the words that answer a text. Nothing here writes to our database, so any process can do it, and do it again.
 import { z } from 'zod';
+import { DOUBTED } from '../../domain/inbound/doubt';
 import { accountsMeant, type Command } from '../../domain/inbound/keywords';
 import type { Answer, InboundMessage } from '../../domain/inbound/message';
 import { inboundRulesOf, takesAccount, type InboundRules, type Keyword } from '../../domain/inbound/settings';
@@ -101,6 +102,10 @@ export async function compose(
     outcome: 'help',
     text: stockText(rules, message.incomplete ? 'incomplete' : 'help', rules.keywords.menu),
   });
+  if (message.keyword === DOUBTED) {
+    const error = "It came just after a link broke, and may be older than the number's opt-out, which stands";
+    return { outcome: 'fallback', text: stockText(rules, 'fallback'), error };
+  }
   if (!command) return help();
   if (!command.rule)
     return { outcome: 'answered', text: stockText(rules, command.name === '_stop' ? 'stopped' : 'started') };

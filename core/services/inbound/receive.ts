@@ -1,6 +1,7 @@
 // From parts to stored messages. This runs in the commit that the carrier's acknowledgement waits for, so an opt-out
 // holds from that moment, in the order in which the customer texted, whatever else is down.
 import { durationMs } from '../../domain/duration';
+import { DOUBTED, followsBreak, mayBeStale, optInOf, type Hearing } from '../../domain/inbound/doubt';
 import {
   addPart,
   keyOf,
@@ -21,15 +22,35 @@ import { addInbound } from '../../store/inbound';
 import { readOverdueSets, readPartSets, writePartSets } from '../../store/inbound-parts';
 import { takeLock } from '../../store/locks';
 import { appendReceived } from '../../store/new-events';
-import { readBoundAccounts, setStopped, subscribe, type Proof } from '../../store/subscriptions';
+import { readBoundAccounts, searchConsents, setStopped, subscribe, type Proof } from '../../store/subscriptions';
 import type { Core } from '../core';
 
 export { inboundWorkflowId } from '../../../workflows/contract';
 
 const OVERDUE_PAGE = 500;
+/** Of one number. */
+const LATEST_CONSENTS = 1000;
 
-async function changeConsent(tx: Transaction, { id, from, text }: InboundMessage, command: Command): Promise<void> {
-  const proof: Proof = { via: 'keyword', actor: id, evidence: text };
+interface HeardText {
+  whole: WholeText;
+  /** Of its last part. */
+  hearing: Hearing;
+}
+
+async function isDoubted(tx: Transaction, { whole, hearing }: HeardText, command: Command): Promise<boolean> {
+  const category = optInOf(command);
+  if (category === undefined || !followsBreak(hearing)) return false;
+  const latest = await searchConsents(tx, { number: whole.from }, LATEST_CONSENTS);
+  return mayBeStale(category, hearing, latest.toReversed());
+}
+
+async function changeConsent(
+  tx: Transaction,
+  { id, from, text }: InboundMessage,
+  command: Command,
+  heardAt: number,
+): Promise<void> {
+  const proof: Proof = { via: 'keyword', actor: id, evidence: text, heardAt };
   if (!command.rule) return setStopped(tx, from, command.name === '_stop', proof);
   const { action, category = '' } = command.rule;
   if (action === 'subscribe') {
@@ -47,15 +68,17 @@ async function changeConsent(tx: Transaction, { id, from, text }: InboundMessage
 }
 
 /** The caller holds the new messages, and is to answer them once they are committed. */
-async function passOn(tx: Transaction, rules: Rules, texts: WholeText[]): Promise<InboundMessage[]> {
+async function passOn(tx: Transaction, rules: Rules, texts: HeardText[]): Promise<InboundMessage[]> {
   const now = Date.now();
   const messages: InboundMessage[] = [];
-  for (const whole of texts) {
+  for (const heard of texts) {
+    const { whole, hearing } = heard;
     const command = rules.keywords.read(whole);
+    const doubted = command !== undefined && (await isDoubted(tx, heard, command));
     const message: InboundMessage = {
       ...whole,
       id: newId(),
-      keyword: command?.name ?? null,
+      keyword: doubted ? DOUBTED : (command?.name ?? null),
       deadline: now + durationMs(command?.rule?.deadline ?? inboundRulesOf(rules.settings).deadline),
       heldUntil: now + HOLD_MS,
       outcome: null,
@@ -64,7 +87,7 @@ async function passOn(tx: Transaction, rules: Rules, texts: WholeText[]): Promis
       answeredAt: null,
     };
     messages.push(message);
-    if (command && changesConsent(command)) await changeConsent(tx, message, command);
+    if (command && changesConsent(command) && !doubted) await changeConsent(tx, message, command, hearing.at);
     appendReceived(tx, { id: message.id, ...whole, keyword: message.keyword }, command?.rule?.client);
   }
   addInbound(tx, messages);
@@ -93,7 +116,7 @@ export async function receiveParts(tx: Transaction, rules: Rules, heard: HeardIn
     const receivingSince = channels.find(({ name }) => name === part.channel)?.receivingSince ?? null;
     const added = addPart(changed.get(part.key) ?? known.get(part.key), part, { withinMs, receivingSince });
     if (added) changed.set(part.key, added.set);
-    return added?.texts ?? [];
+    return (added?.texts ?? []).map((whole) => ({ whole, hearing: part }));
   });
   writePartSets(tx, [...changed.values()]);
   return passOn(tx, rules, texts);
@@ -110,6 +133,12 @@ export async function passOverdue({ db, rules }: Core): Promise<InboundMessage[]
       tx,
       sets.map((set) => ({ ...set, passed: true })),
     );
-    return passOn(tx, rules, sets.map(textOf));
+    // None of them can be an opt-in, since each lacks a part.
+    const hearing = { at: Date.now(), unbrokenSince: 0 };
+    return passOn(
+      tx,
+      rules,
+      sets.map((set) => ({ whole: textOf(set), hearing })),
+    );
   });
 }
