@@ -8,7 +8,7 @@ import { findCampaign } from '../core/services/campaigns/record';
 import type { Core } from '../core/services/core';
 import { findMessage } from '../core/services/read-message';
 import { touchSession } from '../core/store/sessions';
-import { readCookie, requireOwnPage } from './cookies';
+import { isUnattended, readCookie, requireOwnPage } from './cookies';
 import { HttpError } from './problem';
 import { leastRole } from './roles';
 import type { Route } from './route';
@@ -107,9 +107,10 @@ export async function authenticate(core: Core, request: IncomingMessage, key = b
 export async function findSignedIn(
   core: Core,
   request: IncomingMessage,
+  isUse = !isUnattended(request),
 ): Promise<(Caller & { role: Role }) | undefined> {
   const token = readCookie(core, request, 'session');
-  const user = token ? await touchSession(core.db, hashKey(token)) : undefined;
+  const user = token ? await touchSession(core.db, hashKey(token), isUse) : undefined;
   return user && { ...user, isUser: true };
 }
 

@@ -11,6 +11,9 @@ type Cookie = 'session' | 'browser';
 
 export const CONSOLE_HEADER = 'X-Postrider-Console';
 
+/** The console says so of what a page asks by itself, which must not keep the session alive. */
+export const isUnattended = ({ headers }: IncomingMessage): boolean => 'x-postrider-unattended' in headers;
+
 /** Whoever forges the header only makes their own cookies stricter. */
 export const isHttps = ({ socket, headers }: IncomingMessage): boolean =>
   socket instanceof TLSSocket || /^https\b/.test(String(headers['x-forwarded-proto']));

@@ -32,16 +32,18 @@ function guard(core: Core): RequestHandler {
     const { pathname, search } = new URL(request.originalUrl, 'http://localhost');
     if (pathname !== TEMPORAL_UI_PATH && !pathname.startsWith(`${TEMPORAL_UI_PATH}/`)) return next('router');
     request.url = pathname + search;
-    const user = await findSignedIn(core, request);
-    if (!user && request.method === 'GET' && request.headers.accept?.includes('text/html')) {
+    const path = pathname.slice(TEMPORAL_UI_PATH.length);
+    const [, workflow, action] = WORKFLOW_ACTION.exec(path) ?? [];
+    const needed = leastRole(request, workflow, action);
+    const opensPage = request.method === 'GET' && request.headers.accept?.includes('text/html') === true;
+    // The UI also reads by itself, and does not say when.
+    const user = await findSignedIn(core, request, opensPage || needed !== 'viewer');
+    if (!user && opensPage) {
       return response.redirect(`/?${new URLSearchParams({ next: request.url }).toString()}`);
     }
     if (!user) throw new HttpError(401, 'unauthorized', 'Sign in to the console first');
     // The UI sends this header with every change.
     requireOwnPage(request, 'X-CSRF-Token');
-    const path = pathname.slice(TEMPORAL_UI_PATH.length);
-    const [, workflow, action] = WORKFLOW_ACTION.exec(path) ?? [];
-    const needed = leastRole(request, workflow, action);
     if (!covers(user.role, needed)) throw needsRole(needed);
     if (needed !== 'viewer') {
       const entry = { actor: user.name, action: `temporal.${action ?? 'change'}`, subject: workflow ?? path };

@@ -58,7 +58,18 @@ export const queryString = createQuerySerializer({ array: { style: 'form', explo
 /** For changes: `await http.POST(path, {params, body})`. A refusal is thrown as an ApiError. */
 export const http = createClient<paths>({ headers: { 'X-Postrider-Console': '1' }, querySerializer: queryString });
 
+/** Longer than the slowest page takes to refresh, so that scrolling it counts too. */
+const ATTENDED_MS = 20_000;
+/** When the person last did something. Opening the page is the first. */
+let actedAt = Date.now();
+for (const type of ['pointerdown', 'keydown', 'wheel'])
+  addEventListener(type, () => (actedAt = Date.now()), { capture: true, passive: true });
+
 http.use({
+  onRequest({ request }) {
+    // Or a page that refreshes itself would keep its session alive at an empty desk.
+    if (Date.now() - actedAt > ATTENDED_MS) request.headers.set('X-Postrider-Unattended', '1');
+  },
   async onResponse({ response, schemaPath }) {
     if (response.ok) return;
     const { status, statusText, headers } = response;

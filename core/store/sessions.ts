@@ -17,14 +17,18 @@ export function insertSession(tx: Transaction, hash: string, name: string, brows
   );
 }
 
-/** The user of a live session. Its use is noted once a minute, so that most requests write nothing. */
-export async function touchSession(db: Queryable, hash: string): Promise<{ name: string; role: Role } | undefined> {
+/** The user of a live session. Only what they do themselves is a use, noted once a minute so that most requests write nothing. */
+export async function touchSession(
+  db: Queryable,
+  hash: string,
+  isUse: boolean,
+): Promise<{ name: string; role: Role } | undefined> {
   const [user] = await db.query<{ name: string; role: Role }>(
     `WITH touched AS (
-      UPDATE sessions SET used_at = now() WHERE hash = $1 AND ${IS_LIVE} AND used_at < now() - interval '1 minute'
+      UPDATE sessions SET used_at = now() WHERE hash = $1 AND $2 AND ${IS_LIVE} AND used_at < now() - interval '1 minute'
     )
     SELECT name, role FROM sessions JOIN users USING (name) WHERE hash = $1 AND ${IS_LIVE}`,
-    [hash],
+    [hash, isUse],
   );
   return user;
 }

@@ -62,4 +62,15 @@ export function signInSuite(stage: Stage) {
     };
     await stage.visit('/settings/templates', steps, { key: false });
   });
+
+  test('a page that refreshes itself says when nobody is there', () =>
+    stage.visit('/settings/channels', async (page) => {
+      const untilAsked = (unattended: boolean) =>
+        page.waitForRequest(
+          (request) => request.url().includes('/v1/') && 'x-postrider-unattended' in request.headers() === unattended,
+        );
+      await button(page, 'Add a channel').waitFor();
+      await Promise.all([untilAsked(true), page.clock.setFixedTime(Date.now() + 60_000)]);
+      await Promise.all([untilAsked(false), page.keyboard.press('Shift')]);
+    }));
 }

@@ -92,6 +92,12 @@ export function sessionTests(scenario: () => Scenario) {
     const change = (current: string) => other.request('PUT', '/v1/me/password', { current, password: PASSWORD });
     const endings = [
       () => age('used_at', '61 minutes'),
+      async () => {
+        await age('used_at', '50 minutes');
+        expect((await user.request('GET', '/v1/me', undefined, { 'x-postrider-unattended': '1' })).status).toBe(200);
+        await user.request('GET', '/temporal/api/v1/namespaces');
+        await age('used_at', '11 minutes');
+      },
       () => age('started_at', '16 hours'),
       async () => {
         await other.signIn();
