@@ -50,13 +50,24 @@ async function backdateSamples({ db }: Core): Promise<void> {
   await db.transaction((tx) => storeSamples(tx, samples, Date.now() + MINUTE_MS));
 }
 
+/** Leaves the live chart one sample, which is yet to come. Until then no other is taken, and no rate is shown. */
+async function suspendSamples({ db }: Core, sample: Sample): Promise<void> {
+  const at = Date.now() + MINUTE_MS / 2;
+  await db.transaction((tx) => storeSamples(tx, [{ ...sample, at }], at + MINUTE_MS));
+}
+
 async function fillHistory(core: Core, signal: AbortSignal): Promise<void> {
   const until = Date.now();
   // After a restart, only the time since the last run.
   const [last] = ((await findIds(core.slowDb, { client: 'outages' }, 1).next()).value ?? []) as string[];
   const from = Math.max(core.zone.startOf('day', until - (HISTORY.days - 1) * DAY_MS), last ? timeOfId(last) + 1 : 0);
+  // Or the history would count as traffic while it is stored.
+  const sample = await takeSample(core.db);
+  await suspendSamples(core, sample);
   for await (const stored of storeHistory(core, { from, until, perHour: HISTORY.perHour })) {
-    if (stored > 0) signal.throwIfAborted();
+    if (stored === 0) continue;
+    signal.throwIfAborted();
+    await suspendSamples(core, sample);
   }
   await backdateSamples(core);
 }

@@ -10,6 +10,17 @@ const make = scratch();
 test('the printed curl line delivers, and its workflow shows in the Temporal UI', async () => {
   const demo = await make.platform({ demo: 'lively' });
   const banner = await until('the banner', () => demo.log().includes('Ctrl-C') && demo.log());
+  let busiest = 0;
+  const livened = until(
+    'the live chart to have a past',
+    async () => {
+      const { items } = await demo.call('GET', '/v1/stats/live');
+      busiest = Math.max(busiest, ...items.map(({ parts }: any) => parts));
+      return items.length > 100;
+    },
+    120_000,
+  );
+  livened.catch(() => undefined);
   const { uiUrl } = demo.running().temporal;
   for (const fact of ['carriers are simulated', demo.url, demo.key, `${demo.url}/temporal/`])
     expect(banner).toContain(fact);
@@ -55,11 +66,14 @@ test('the printed curl line delivers, and its workflow shows in the Temporal UI'
   }
 
   // Meanwhile it has made up something for the console to show.
-  await until('a history, campaigns and a live rate', async () => {
+  await livened;
+  // The thousands of messages in its history never count as traffic.
+  expect(busiest).toBeLessThan(500);
+  await until('a history and campaigns', async () => {
     const list = async (route: string) => (await demo.call('GET', route)).items;
     expect((await list('/v1/stats/breakdown?per=day')).length).toBeGreaterThanOrEqual(7);
     expect((await list('/v1/campaigns')).map(({ status }: any) => status)).toEqual(['running', 'draft', 'completed']);
-    return (await list('/v1/stats/live')).length > 100;
+    return true;
   });
 
   // The console's handset.
