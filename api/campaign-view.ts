@@ -31,7 +31,11 @@ export const campaignSchema = z.object({
   ratePerSecond: z.number().optional(),
   recipients: z.int().describe('Accepted rows'),
   released: z.int().describe('Rows that have become messages'),
-  skipped: z.int().describe("Rows that repeat an earlier message within the category's window. They count as canceled"),
+  skipped: z
+    .int()
+    .describe(
+      "Rows that repeat an earlier message: within the category's window, or one that arrived or was retried after this follow-up was drafted. They count as canceled",
+    ),
   byStatus: byStatusSchema.describe('Every accepted row, released or not'),
   waitingFor: z.enum([...CAMPAIGN_WAITS, 'approval']).optional(),
   nextAt: instantSchema.optional().describe('When it goes on, if it waits for its start time or its hours'),
@@ -106,7 +110,7 @@ export const listSchema = z.object({
 export type ListView = z.output<typeof listSchema>;
 
 export function listView(campaign: Campaign, summary: ListSummary, rules: Rules): ListView {
-  const { lastRow, pages, columns, phoneColumn, accountColumn, ...counts } = summary;
+  const { lastRow, pages, reaches, columns, phoneColumn, accountColumn, ...counts } = summary;
   const now = Date.now();
   const opening = campaign.status === 'draft' ? openingOf(campaign, rules, now) : now;
   return {

@@ -70,6 +70,10 @@ export const messageSchema = z.object({
   reference: z.string().optional(),
   topic: z.string().optional(),
   campaign: z.uuid().optional(),
+  followedBy: z
+    .uuid()
+    .optional()
+    .describe('The follow-up that gave its row a second try, so that it cannot be retried'),
   carrier: z.enum(CARRIERS).optional(),
   createdAt: instantSchema,
   expiresAt: instantSchema,
@@ -130,6 +134,7 @@ export function messageView({ message, content }: WholeMessage, rules: Rules, ro
     reference: content.reference ?? undefined,
     topic: content.topic ?? undefined,
     campaign: message.campaign ?? undefined,
+    followedBy: progress.followedBy,
     carrier: message.carrier ?? undefined,
     createdAt: zone.format(timeOfId(id)),
     expiresAt: zone.format(progress.expiresAt),

@@ -8,7 +8,7 @@ import { Refusal } from '../../core/domain/refusal';
 import { RELEASE_RESTORED } from '../../core/domain/restore';
 import { tallyOf } from '../../core/domain/tally';
 import { maskNumbers } from '../../core/runtime/log';
-import { actOnMatches, countMatches } from '../../core/services/bulk';
+import { actOnMatches, countFollowedUp, countMatches } from '../../core/services/bulk';
 import { findUnreleased, type UnreleasedRecipient } from '../../core/services/campaigns/unreleased';
 import type { Core } from '../../core/services/core';
 import { routesOf } from '../../core/services/dispatch';
@@ -97,7 +97,14 @@ function bulkRoute<Body extends z.ZodType<z.output<typeof bulkSchema>>>(
     // Ignoring a `?dryRun=true` or a `?category=` would do what the caller meant to prevent.
     query: z.strictObject({}),
     body,
-    reply: z.object({ count: z.int().describe('The messages that were changed, or would be'), dryRun: z.boolean() }),
+    reply: z.object({
+      count: z.int().describe('The messages that were changed, or would be'),
+      followedUp: z
+        .int()
+        .optional()
+        .describe('Of a retry: those left out because a follow-up has given their rows a second try'),
+      dryRun: z.boolean(),
+    }),
     async handle({ core, client, body }) {
       const { dryRun, ...filter }: z.output<typeof bulkSchema> = body;
       if (!filter.all && !Object.keys(filter).some((field) => field in filterSchema.shape)) {
@@ -108,7 +115,7 @@ function bulkRoute<Body extends z.ZodType<z.output<typeof bulkSchema>>>(
       const count = dryRun
         ? await countMatches(core, action, filter)
         : await actOnMatches(core, client, action, filter, auditedRequest(core, filter));
-      return { count, dryRun };
+      return { count, followedUp: await countFollowedUp(core, action, filter), dryRun };
     },
   });
 }

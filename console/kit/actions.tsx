@@ -55,6 +55,8 @@ export interface Question {
   detail?: ReactNode;
   /** The messages that it touches. */
   count?: number;
+  /** The messages that it leaves out, since a follow-up has gone to their customers. */
+  followedUp?: number;
   /** It may touch fewer. */
   atMost?: boolean;
   /** Names the deed, on the button that does it. */
@@ -64,7 +66,7 @@ export interface Question {
 
 export function useConfirm(): (question: Question) => Promise<boolean> {
   const { modal } = App.useApp();
-  return async ({ title, detail, count, atMost, ok, danger = true }) =>
+  return async ({ title, detail, count, followedUp, atMost, ok, danger = true }) =>
     await modal.confirm({
       title,
       content: (
@@ -72,6 +74,7 @@ export function useConfirm(): (question: Question) => Promise<boolean> {
           {count !== undefined && (
             <p className="touches">{common(atMost && count ? 'touchesAtMost' : 'touches', { count })}</p>
           )}
+          {!!followedUp && <p>{common('followedUp', { count: followedUp })}</p>}
           {detail}
         </>
       ),
@@ -82,11 +85,13 @@ export function useConfirm(): (question: Question) => Promise<boolean> {
     });
 }
 
+export type Counted = Pick<Question, 'count' | 'followedUp'>;
+
 interface ActionButtonProps extends ButtonProps {
   run: () => Promise<unknown>;
   done?: string;
   /** Asks first. A `count` that is a function is called at the click, so that it is fresh. */
-  confirm?: Pick<Question, 'title' | 'detail' | 'atMost'> & { count?: number | (() => Promise<number>) };
+  confirm?: Pick<Question, 'title' | 'detail' | 'atMost'> & { count?: number | (() => Promise<number | Counted>) };
   /** Lesser roles do not see the button. */
   needs?: Role;
 }
@@ -98,8 +103,9 @@ export function ActionButton({ run, done, confirm, needs = 'operator', ...button
   const action = useAction(async (clicked: Pick<ActionButtonProps, 'run' | 'confirm'>) => {
     const { run, confirm } = clicked;
     if (confirm) {
-      const count = typeof confirm.count === 'function' ? await confirm.count() : confirm.count;
-      if (!(await ask({ ...confirm, count, ok: button.children, danger: !!button.danger }))) return;
+      const counted = typeof confirm.count === 'function' ? await confirm.count() : confirm.count;
+      const { count, followedUp }: Counted = typeof counted === 'object' ? counted : { count: counted };
+      if (!(await ask({ ...confirm, count, followedUp, ok: button.children, danger: !!button.danger }))) return;
     }
     await run();
     if (done) message.success(done);

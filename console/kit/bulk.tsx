@@ -1,5 +1,5 @@
 import type { ButtonProps } from 'antd';
-import { ActionButton } from './actions';
+import { ActionButton, type Counted } from './actions';
 import { http, type Body } from './api';
 import { common } from './texts';
 
@@ -12,8 +12,8 @@ interface BulkProps extends ButtonProps {
 
 /** Acts on every message that fits a filter, once a dry run has counted them. */
 export function BulkButton({ action, filter, title, detail, ...button }: BulkProps) {
-  const post = async (dryRun: boolean): Promise<number> =>
-    (await http.POST(`/v1/messages/${action}`, { body: { ...filter, dryRun } })).data!.count;
+  const post = async (dryRun: boolean): Promise<Counted> =>
+    (await http.POST(`/v1/messages/${action}`, { body: { ...filter, dryRun } })).data!;
   return (
     <ActionButton
       {...button}

@@ -67,6 +67,10 @@ export const common = defineTexts({
     '{count, plural, one {This affects at most # message.} other {This affects at most # messages.}}',
     '最多影响 {count, number} 条短信。',
   ],
+  followedUp: [
+    '{count, plural, one {# is} other {# are}} left out, because a follow-up campaign has already tried again.',
+    '另有 {count, number} 条已由跟进群发再次发送，不会重发。',
+  ],
   touches: [
     '{count, plural, =0 {No messages are affected now.} one {This affects # message.} other {This affects # messages.}}',
     '{count, plural, =0 {当前没有短信受影响。} other {将影响 # 条短信。}}',

@@ -27,6 +27,7 @@ export const retry = (unconfirmedToo: boolean): BulkAction => ({
     reason: REASONS.filter((reason) => unconfirmedToo || reason !== 'unconfirmed'),
     newestOnTopic: true,
     neverArchived: true,
+    followedUp: false,
   },
   apply: sendAgain,
 });

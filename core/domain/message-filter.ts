@@ -55,6 +55,8 @@ export type MessageFilter = z.output<typeof filterSchema> & {
   newestOnTopic?: true;
   /** Leaves out the months that have been in an archive. */
   neverArchived?: true;
+  /** Whether a follow-up has given its row a second try. */
+  followedUp?: boolean;
 };
 
 function statusesWith(reason: Reason): Status[] {
@@ -70,7 +72,7 @@ export const statusesOf = ({ status, reason }: MessageFilter): Status[] =>
 const common = <Value>(some?: Value[], others?: Value[]): Value[] | undefined =>
   some && others ? some.filter((value) => others.includes(value)) : (some ?? others);
 
-export type Scope = Pick<MessageFilter, 'status' | 'reason' | 'newestOnTopic' | 'neverArchived'>;
+export type Scope = Pick<MessageFilter, 'status' | 'reason' | 'newestOnTopic' | 'neverArchived' | 'followedUp'>;
 
 /** What fits both. */
 export const narrow = (filter: MessageFilter, scope: Scope): MessageFilter => ({

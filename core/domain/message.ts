@@ -88,6 +88,10 @@ export interface Progress {
   releasedAt?: number;
   /** The number of attempts before an operator had the failed message sent again. */
   earlierAttempts?: number;
+  /** When that last was. */
+  retriedAt?: number;
+  /** The follow-up that has given its row a second try, after which no operator can have it sent again. */
+  followedBy?: string;
   /** Its number failed recently, so it goes after the others of its priority. */
   goesLast?: true;
   /** It is a reply, and this is the channel that the question came by. */
@@ -244,6 +248,7 @@ export function sendAgain(message: Message, category: Category, now: number): bo
   if (message.status !== 'failed') return false;
   const { progress } = message;
   progress.earlierAttempts = progress.attempts.length;
+  progress.retriedAt = now;
   progress.expiresAt = lifespan(category, now).expiresAt;
   progress.dueAt = now;
   progress.postponed = progress.deferredTo = progress.restored = undefined;

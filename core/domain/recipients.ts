@@ -3,6 +3,7 @@ import type { Campaign } from './campaign';
 import type { Message } from './message';
 import { UNSTORABLE } from './names';
 import { previewer, type Preview } from './preview';
+import type { Reach } from './reach';
 import { Refusal } from './refusal';
 import type { Rules } from './rules';
 import { SeenRows } from './seen-rows';
@@ -20,6 +21,8 @@ export interface Layout {
   accountColumn: number | undefined;
   /** Gives each message its reference. No two rows may have the same. */
   referenceColumn?: number;
+  /** Of a follow-up's list, how far its rows had got in the campaign before. They keep their numbers from there. */
+  reaches?: Reach[];
 }
 
 /** `canceled` is for a row of an earlier list, whose customer an operator has taken out. */
@@ -76,7 +79,7 @@ export class ListChecker {
   #longest: ListSummary['samples'][number] | undefined;
 
   /** Refuses a list that lacks a column for one of the text's blanks. */
-  constructor({ columns, phoneColumn, accountColumn, referenceColumn }: Layout, text: string, rules: Rules) {
+  constructor({ columns, phoneColumn, accountColumn, referenceColumn, reaches }: Layout, text: string, rules: Rules) {
     this.#wording = new Wording(text);
     for (const variable of this.#wording.variables) {
       const place = columnOf(columns, variable);
@@ -93,6 +96,7 @@ export class ListChecker {
       phoneColumn,
       accountColumn,
       referenceColumn,
+      reaches,
       ...counts,
       rejected: [],
       repeated: [],

@@ -23,6 +23,16 @@ export async function countMatches(core: Core, action: BulkAction, filter: Messa
   return count;
 }
 
+/** How many messages the action leaves out because a follow-up has texted their customers. Undefined if it heeds none. */
+export async function countFollowedUp(
+  core: Core,
+  action: BulkAction,
+  filter: MessageFilter,
+): Promise<number | undefined> {
+  if (action.scope.followedUp !== false) return undefined;
+  return countMatches(core, { ...action, scope: { ...action.scope, followedUp: true } }, filter);
+}
+
 /** The messages and campaign rows that wait to leave for any of these numbers, which can be very many. */
 export async function countWaitingFor(core: Core, numbers: ReadonlySet<string>): Promise<number> {
   const waiting: MessageFilter = { status: ['scheduled', 'queued'] };

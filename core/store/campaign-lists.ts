@@ -120,6 +120,35 @@ export function linkMessages(tx: Transaction, list: number | null, rows: number[
   tx.send('INSERT INTO campaign_messages SELECT $1, * FROM unnest($2::int[], $3::uuid[])', [list, rows, ids]);
 }
 
+/** The messages that stand for some rows, by row. A repeated row has that of the row which it repeats. */
+export async function readLinks(db: Queryable, list: number | null, rows: number[]): Promise<Map<number, string>> {
+  const links = await db.query<{ row: number; id: string }>(
+    `SELECT wanted.row, link.id FROM unnest($2::int[]) AS wanted (row),
+      LATERAL (SELECT repeats FROM campaign_rows WHERE list = $1 AND row = wanted.row OFFSET 0) AS given,
+      LATERAL (
+        SELECT message_id AS id FROM campaign_messages
+        WHERE list = $1 AND row = coalesce(given.repeats, wanted.row) OFFSET 0
+      ) AS link`,
+    [list, rows],
+  );
+  return new Map(links.map(({ row, id }) => [row, id]));
+}
+
+/** A campaign's failed messages to the numbers and accounts of some rows. */
+export async function readFailedTo(db: Queryable, campaign: string, rows: WaitingRow[]): Promise<string[]> {
+  const failed = await db.query<{ id: string }>(
+    `SELECT found.id FROM unnest($2::text[], $3::text[]) AS wanted (recipient, account),
+      LATERAL (
+        SELECT id FROM message_contents
+        WHERE recipient = wanted.recipient AND account IS NOT DISTINCT FROM wanted.account AND id > $1 OFFSET 0
+      ) AS found,
+      LATERAL (SELECT campaign, status FROM messages WHERE id = found.id OFFSET 0) AS message
+    WHERE campaign = $1 AND status = 'failed'`,
+    [campaign, ...columns(rows, 'to', 'account')],
+  );
+  return failed.map(({ id }) => id);
+}
+
 /** The rows after one row, up to another, in some states. */
 export async function readRows(
   db: Queryable,

@@ -19,7 +19,7 @@ interface Range {
 }
 
 const END_OF_IDS = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
-const FILTERED_COLUMNS = 'client, category, campaign, carrier, channel, status, reason';
+const FILTERED_COLUMNS = 'client, category, campaign, carrier, channel, status, reason, progress';
 
 const messageOf = (id: string): string =>
   `LATERAL (SELECT ${FILTERED_COLUMNS} FROM messages WHERE id = ${id} OFFSET 0) AS message`;
@@ -34,6 +34,7 @@ function stateConditions(filter: MessageFilter): Conditions {
   if (filter.neverArchived) {
     where.add(`NOT EXISTS (SELECT FROM archives WHERE state <> 'live' AND first_id <= found.id AND found.id < end_id)`);
   }
+  where.given(filter.followedUp, (wanted) => `(progress LIKE '%"followedBy":%') = ${wanted}`);
   if (filter.newestOnTopic) {
     where.add(`coalesce((
       SELECT (SELECT message_id FROM topics WHERE key = concat_ws('/', client, recipient, topic))

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DateTime } from 'luxon';
 import { ALL_DAY, startScenario, type Scenario, type TestChannel } from '../support/scenario';
 import { until } from '../support/until';
-import { campaignOf, draft, submitsTo } from './helpers';
+import { campaignOf, csv, draft, submitsTo } from './helpers';
 
 let scenario: Scenario;
 let carrier: TestChannel;
@@ -155,4 +155,65 @@ test.concurrent('follow-ups go to those who were or may have been reached, or to
   expect(await twin.post('start')).toMatchObject({ code: 'wrong_state', detail: expect.stringMatching(/same words/) });
   for (const to of [delivered, silent]) expect(carrier.handset(to)).toEqual(['Power is off tomorrow', 'Sorry: Monday']);
   for (const to of [failed, unsent]) expect(carrier.handset(to)).toEqual(['Power is off tomorrow']);
+});
+
+describe('a retry and a second try text nobody twice', () => {
+  const retry = (filter: object) => scenario.platform.call('POST', '/v1/messages/retry', filter);
+  const followUp = async (first: ReturnType<typeof campaignOf>, fields = {}) =>
+    campaignOf(scenario, (await first.post('follow-up', { to: 'rest', ...fields })).id);
+
+  /** Every message of it has failed, and would arrive the next time. */
+  async function failedCampaign(text: string, rowsOf: (numbers: string[]) => string[], failures: number[]) {
+    const first = await draft(scenario, { category: await scenario.addCategory({ resend: { max: 0 } }), text });
+    const numbers = failures.map(() => scenario.number());
+    numbers.forEach((to, place) => scenario.script(to, Array(failures[place]).fill({ delivery: 'failed' })));
+    const { accepted } = await first.upload(csv('phone,meter', ...rowsOf(numbers)));
+    await first.post('start');
+    await first.until({ status: 'completed', byStatus: { failed: accepted } });
+    return { ...first, numbers };
+  }
+
+  test.concurrent('whichever comes first', async () => {
+    const first = await failedCampaign('Off', (numbers) => numbers.map((to) => `${to},M`), [1, 1]);
+    const [retried, followed] = first.numbers as [string, string];
+    const second = await followUp(first);
+    expect(await retry({ to: retried })).toMatchObject({ count: 1, followedUp: 0 });
+    await second.post('start');
+    await second.until({ status: 'completed', released: 1, skipped: 1, byStatus: { delivered: 1, canceled: 1 } });
+    expect((await second.download('report'))[0]!.reason).toMatch(/repeats an earlier message/);
+
+    for (const dryRun of [true, false])
+      expect(await retry({ campaign: first.id, dryRun })).toEqual({ count: 0, followedUp: 1, dryRun });
+    const { items } = await scenario.platform.call('GET', `/v1/messages?campaign=${first.id}&status=failed`);
+    expect(items).toMatchObject([{ to: followed, followedBy: second.id }]);
+    await first.until({ byStatus: { delivered: 1 } });
+    expect(first.numbers.map((to) => carrier.handset(to))).toEqual([['Off'], ['Off']]);
+  });
+
+  test.concurrent('nor through a follow-up that never went, or new words that join rows', async () => {
+    const rowsOf = ([one, other]: string[]) => [`${one},M1`, `${one},M1`, `${other},M2`, `${other},M3`];
+    const first = await failedCampaign('Meter ${meter}', rowsOf, [1, 2]);
+    const second = await followUp(first, { text: 'Your meter' });
+    await second.post('cancel');
+    const third = await followUp(second, { text: 'Your meters' });
+    expect(await retry({ to: first.numbers[0] })).toMatchObject({ count: 1 });
+    await third.post('start');
+    await third.until({ status: 'completed', released: 1, skipped: 1, byStatus: { delivered: 1 } });
+    expect(await retry({ campaign: first.id })).toMatchObject({ count: 0, followedUp: 2 });
+    await first.until({ byStatus: { delivered: 1 } });
+    expect(first.numbers.map((to) => carrier.handset(to))).toEqual([['Meter M1'], ['Your meters']]);
+  });
+
+  test.concurrent('nor when the retried message is of a canceled campaign', async () => {
+    const once = await scenario.addCategory({ resend: { max: 0 } });
+    const first = await draft(scenario, { category: once, ratePerSecond: 0.01 }, 2);
+    scenario.script(first.numbers[0]!, [{ delivery: 'failed' }]);
+    await first.post('start');
+    await first.until({ byStatus: { failed: 1 } });
+    await first.post('cancel');
+    await first.until({ endedAt: expect.any(String) });
+    await scenario.platform.call('PUT', `/v1/holds/${once}`, { category: once });
+    expect(await retry({ campaign: first.id })).toMatchObject({ count: 1 });
+    expect(await first.post('follow-up', { to: 'rest' })).toMatchObject({ recipients: 1 });
+  });
 });

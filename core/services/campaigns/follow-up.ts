@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { campaignFields, hasEnded, type Campaign } from '../../domain/campaign';
-import { REACHES, reachOf, type Reach } from '../../domain/reach';
+import { REACHED, REACHES, reachOf, type Reach } from '../../domain/reach';
 import type { ListRow, ListSource } from '../../domain/recipients';
 import { requireOneWording } from '../../domain/template';
 import type { Core } from '../core';
@@ -8,7 +8,7 @@ import { createCampaign, deleteDraft } from './drafts';
 import { loadList, openList, type StoredList } from './lists';
 import { findCampaign, wrongState } from './record';
 
-const GROUPS = { reached: ['delivered', 'uncertain'], rest: ['failed', 'unsent'] } satisfies Record<string, Reach[]>;
+const GROUPS = { reached: REACHED, rest: ['failed', 'unsent'] } satisfies Record<string, Reach[]>;
 
 export const followUpSchema = z
   .strictObject({
@@ -25,15 +25,15 @@ export const followUpSchema = z
   });
 
 /** The rows of a campaign that got so far. One that repeats another shared its message, and so its outcome. */
-function reachedOf(list: StoredList, campaign: Campaign, reaches: (Reach | undefined)[]): ListSource {
+function reachedOf(list: StoredList, campaign: Campaign, reaches: Reach[]): ListSource {
   async function* pages(): AsyncGenerator<ListRow[]> {
     const wanted = new Uint8Array(list.summary.lastRow + 1);
     for await (const page of list.rows('accepted', 'repeated')) {
-      for (const one of page) if (reaches.includes(reachOf(one, campaign))) wanted[one.row] = 1;
+      for (const one of page) if (reaches.some((reach) => reach === reachOf(one, campaign))) wanted[one.row] = 1;
       yield page.filter(({ row, repeats }) => wanted[repeats ?? row]).map(({ row, cells }) => ({ row, cells }));
     }
   }
-  return { ...list.summary, pages: pages() };
+  return { ...list.summary, reaches, pages: pages() };
 }
 
 /** Makes a draft from some rows of a campaign that has ended. What is left out is as in that one, but for its schedule. */

@@ -18,6 +18,7 @@ import { acceptFrom } from '../accept';
 import type { Core } from '../core';
 import { routesOf } from '../dispatch';
 import { findCampaign, takeCampaign } from './record';
+import { takeOverRows } from './second-try';
 
 /** How many rows one release passes at most, so that a long run of rejected ones cannot outlast its transaction. */
 const REACH_ROWS = 50_000;
@@ -26,7 +27,9 @@ const REACH_ROWS = 50_000;
 async function releasePage(changes: MessageChanges, campaign: Campaign, limit: number): Promise<Partial<Campaign>> {
   const { tx, now } = changes;
   const { id, list, cursor, client, category, follows } = campaign;
-  const rows = await readAccepted(tx, list, [cursor, cursor + REACH_ROWS], limit);
+  const page = await readAccepted(tx, list, [cursor, cursor + REACH_ROWS], limit);
+  const spared = await takeOverRows(changes, campaign, page);
+  const rows = page.filter(({ row }) => !spared.has(row));
   // A follow-up is meant to reach the same rows again.
   const inputs = rows.map(({ to, account, text, reference }) => ({
     to,
@@ -52,14 +55,14 @@ async function releasePage(changes: MessageChanges, campaign: Campaign, limit: n
   linkMessages(
     tx,
     list,
-    rows.map(({ row }) => row),
-    messages.map((message) => message.id),
+    [...rows.map(({ row }) => row), ...spared.keys()],
+    [...messages.map((message) => message.id), ...spared.values()],
   );
   const added = messages.filter((message) => message.campaign === id).length;
   return {
-    cursor: rows[limit - 1]?.row ?? cursor + REACH_ROWS,
+    cursor: page[limit - 1]?.row ?? cursor + REACH_ROWS,
     released: campaign.released + added,
-    skipped: campaign.skipped + rows.length - added,
+    skipped: campaign.skipped + page.length - added,
     pacedUntil: pacedAfter(campaign, rows.length, now),
   };
 }
