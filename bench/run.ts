@@ -25,8 +25,16 @@ export class Run {
   }
 
   /** Stops what has been started so far, last first. */
-  async clear(): Promise<void> {
-    for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp();
+  async clear(from = 0): Promise<void> {
+    for (const cleanUp of this.#cleanUps.splice(from).reverse()) await cleanUp();
+  }
+
+  /** Stops what `work` has started, and leaves the rest running. */
+  async aside<Result>(work: () => Promise<Result>): Promise<Result> {
+    const from = this.#cleanUps.length;
+    const result = await work();
+    await this.clear(from);
+    return result;
   }
 
   tempDir(): string {

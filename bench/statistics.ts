@@ -31,3 +31,5 @@ export function latencyFigures(ours: number[], p99Target: Target, kannel?: numbe
   });
   return [figure('p50', 50), figure('p99', 99, p99Target), figure('slowest', 100)];
 }
+
+export const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;

@@ -49,9 +49,15 @@ export class Relay {
     const busy = await this.#wireIsBusy();
     const { messages, more } = await takeNotes(this.core, this.#batch, busy);
     this.#batch = more ? Math.min(2 * this.#batch, BATCH.most) : BATCH.first;
-    if (messages.length === 0) return more;
-
     const startedAt = performance.now();
+    if (messages.length > 0) await this.#tellAll(messages);
+    const excessMs = performance.now() - startedAt - EASY_MS.batch - EASY_MS.call * messages.length;
+    const restMs = Math.max(busy && !more ? BUSY_PAUSE_MS : 0, Math.min(2 * excessMs, LONGEST_REST_MS));
+    if (restMs > 0) await sleep(restMs);
+    return more || busy || messages.length > 0;
+  }
+
+  async #tellAll(messages: Message[]): Promise<void> {
     const waiting = [...messages];
     const told: Message[] = [];
     const callers = Array.from({ length: IN_FLIGHT }, async () => {
@@ -64,10 +70,6 @@ export class Relay {
       messages.filter((message) => !told.includes(message)),
     );
     if (failure) throw failure.reason;
-    const excessMs = performance.now() - startedAt - EASY_MS.batch - EASY_MS.call * messages.length;
-    const restMs = Math.max(busy && !more ? BUSY_PAUSE_MS : 0, Math.min(2 * excessMs, LONGEST_REST_MS));
-    if (restMs > 0) await sleep(restMs);
-    return true;
   }
 
   async #wireIsBusy(): Promise<boolean> {

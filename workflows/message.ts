@@ -34,9 +34,14 @@ export async function message(input: MessageInput): Promise<Story> {
   setHandler(defineSignal(SIGNALS.cancel), () => void (asked.cancel = true), { description: 'Cancels the message' });
   setHandler(defineSignal(SIGNALS.outcome), () => void (asked.review = true), { description: 'Reads the row again' });
   setHandler(defineQuery<Story>('story'), () => story);
+  const interrupted = (): boolean => asked.cancel || asked.review;
+  if (!story.wait && !interrupted()) {
+    // After a burst nearly all end here, before any promise: the SDK takes a stack trace for each.
+    setCurrentDetails(describeStory(input.category, story));
+    return story;
+  }
   const scope = CancellationScope.current();
   scope.cancelRequested.catch(() => (asked.cancel = true));
-  const interrupted = (): boolean => asked.cancel || asked.review;
 
   // Temporal's own cancellation must end in the row too, so it may not cut anything short.
   await CancellationScope.nonCancellable(async () => {

@@ -6,7 +6,7 @@ import { firstIdAt } from '../../core/domain/message-id';
 import { monthAt } from '../../core/domain/retention';
 import { billOf } from '../bills';
 import { startCarrier, type Carrier } from '../carrier';
-import { loadMonths, readSample, type Load } from '../past-months';
+import { loadMonths, readSample, type Load, type Sample } from '../past-months';
 import { startPostrider, type Postrider } from '../postrider';
 import type { Run } from '../run';
 import type { Figure, Scenario } from '../scenario';
@@ -29,6 +29,18 @@ async function startSite(run: Run): Promise<Site> {
   await postrider.addCategory(BILLS, 'medium');
   await postrider.addChannel('main', carrier);
   return { carrier, postrider };
+}
+
+/** The rows of a delivered message and of a failed one. */
+async function makeSamples(run: Run): Promise<[Sample, Sample]> {
+  const { postrider } = await startSite(run);
+  await postrider.api.call('PUT', '/v1/categories/once', { priority: 'medium', resend: { max: 0 } });
+  await postrider.api.call('POST', '/v1/messages', { ...billOf(0), category: BILLS });
+  await postrider.api.call('POST', '/v1/messages', { ...billOf(DEAD), category: 'once' });
+  for (const status of ['delivered', 'failed'] as const) {
+    await run.reach(`the ${status} sample`, 1, () => postrider.countOf(status), 100);
+  }
+  return [await readSample(postrider.db, 'delivered'), await readSample(postrider.db, 'failed')];
 }
 
 /** To customers from all over the month's, so that every part of the index of numbers is written to. */
@@ -145,17 +157,7 @@ export const month: Scenario = {
     });
     const [peak, old] = [loadOf(0, run.count), loadOf(-2, Math.min(MOST.archived, Math.ceil(run.count / 2)))];
 
-    const empty = await startSite(run);
-    const emptyRate = await timeSending(run, empty, peak);
-    await empty.postrider.api.call('PUT', '/v1/categories/once', { priority: 'medium', resend: { max: 0 } });
-    await empty.postrider.api.call('POST', '/v1/messages', { ...billOf(DEAD), category: 'once' });
-    await run.reach('the failed sample', 1, () => empty.postrider.countOf('failed'), 100);
-    const samples = [
-      await readSample(empty.postrider.db, 'delivered'),
-      await readSample(empty.postrider.db, 'failed'),
-    ] as const;
-    await run.clear();
-
+    const samples = await run.aside(() => makeSamples(run));
     const site = await startSite(run);
     const { postrider } = site;
     const bytesBefore = await databaseBytes(postrider);
@@ -175,6 +177,8 @@ export const month: Scenario = {
       ...(await timeStatistics(postrider, peak)),
       ...(await timeArchive(run, postrider, old)),
     ];
+    // Right before the other, since the machine's speed drifts in the minutes that loading takes.
+    const emptyRate = await run.aside(async () => timeSending(run, await startSite(run), peak));
     const loadedRate = await timeSending(run, site, peak);
     return [
       { name: 'loading by SQL', value: perSecond(loaded, loadMs), unit: '/s', note: `${(loadMs / 1000).toFixed(0)} s` },

@@ -1,4 +1,4 @@
-// The batch workload twice, on a fresh platform each time: with no receiver, and with one that checks every signature.
+// The batch workload, on a fresh platform each time: with no receiver, and with one that checks every signature.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -9,8 +9,12 @@ import type { PublicEvent } from '../../core/domain/event';
 import { startCarrier } from '../carrier';
 import { startPostrider, type Postrider } from '../postrider';
 import type { Run } from '../run';
-import type { Scenario } from '../scenario';
+import type { Figure, Scenario } from '../scenario';
+import { mean } from '../statistics';
 import { BILLS, timeBills } from '../throughput';
+
+/** With a receiver or without, in an order that cancels a drift in the machine's speed. */
+const TURNS = [false, true, true, false];
 
 interface Heard {
   delivered: Set<string>;
@@ -65,13 +69,24 @@ export const webhook: Scenario = {
   summary: 'the batch workload without a webhook receiver, and with one',
   defaultCount: 100_000,
   async measure(run) {
-    const without = await timeRun(run, false);
-    const attached = await timeRun(run, true);
+    const [without, attached]: [number[], number[]] = [[], []];
+    let worstLagMs = 0;
+    for (const withReceiver of TURNS) {
+      const { rate, lagMs = 0 } = await timeRun(run, withReceiver);
+      (withReceiver ? attached : without).push(rate);
+      worstLagMs = Math.max(worstLagMs, lagMs);
+    }
+    const figureOf = (name: string, rates: number[]): Figure => ({
+      name: `to recorded receipt, ${name}`,
+      value: mean(rates),
+      unit: '/s',
+      note: `mean of ${rates.map(Math.round).join(', ')}`,
+    });
     return [
-      { name: 'to recorded receipt, no receiver', value: without.rate, unit: '/s' },
-      { name: 'to recorded receipt, with a receiver', value: attached.rate, unit: '/s' },
-      { name: 'rate kept', value: (100 * attached.rate) / without.rate, unit: '%', target: { atLeast: 80 } },
-      { name: "the receiver's worst lag", value: attached.lagMs, unit: 'ms', target: { atMost: 2000 } },
+      figureOf('no receiver', without),
+      figureOf('with a receiver', attached),
+      { name: 'rate kept', value: (100 * mean(attached)) / mean(without), unit: '%', target: { atLeast: 80 } },
+      { name: "the receiver's worst lag", value: worstLagMs, unit: 'ms', target: { atMost: 2000 } },
     ];
   },
 };

@@ -18,6 +18,10 @@ const DYNAMIC_CONFIG = {
   'matching.numTaskqueueWritePartitions': 1,
   // Everything shares one SQLite connection, and updating the UI's lists is the work that can wait.
   'history.visibilityProcessorSchedulerWorkerCount': 2,
+  // Read twice a second, a settled message's workflow has closed, and is listed with one write instead of two.
+  'history.visibilityProcessorMaxPollRPS': 2,
+  // The development server would read them from its database for every call.
+  'system.forceSearchAttributesCacheRefreshOnRead': false,
   'frontend.enableServerVersionCheck': false,
 };
 

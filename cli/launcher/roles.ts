@@ -4,12 +4,15 @@ import { spawnApart, spawnYielding, STAGE, type ChildSpec } from '../processes/c
 
 const MAIN = path.join(__dirname, '../main.js');
 
+/** Helper threads only take the processor from PostgreSQL and Temporal. */
+const NO_GC_THREADS = '--single-threaded-gc';
+
 /** V8 collects lazily up to its limit, which by default follows the machine's memory. */
-const SMALL_HEAP = ['--max-old-space-size=512', '--max-semi-space-size=8'];
+const SMALL_HEAP = ['--max-old-space-size=512', '--max-semi-space-size=8', NO_GC_THREADS];
 
 /**
  * A batch's objects live for one commit. With room for them among the young, and no guess by V8 that they will last,
- * few reach the old heap. Helper threads only take the processor from PostgreSQL.
+ * few reach the old heap.
  */
 const BATCH_HEAP = [
   '--max-old-space-size=1024',
@@ -17,7 +20,7 @@ const BATCH_HEAP = [
   '--min-semi-space-size=32',
   '--max-semi-space-size=32',
   '--no-allocation-site-pretenuring',
-  '--single-threaded-gc',
+  NO_GC_THREADS,
 ];
 
 const ROLES = [

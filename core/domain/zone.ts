@@ -1,4 +1,4 @@
-import { DateTime, IANAZone } from 'luxon';
+import { DateTime, FixedOffsetZone, IANAZone } from 'luxon';
 import { HOUR_MS, MINUTE_MS } from './duration';
 
 /** Every zone in use changes its offset on a quarter of an hour. */
@@ -35,9 +35,11 @@ export class Zone {
       .toMillis();
   }
 
-  /** ISO 8601, with the zone's offset. */
+  /** ISO 8601, with the zone's offset. Exports and events write millions, so it uses the remembered one. */
   format(at: number): string {
-    return DateTime.fromMillis(at, { zone: this.#zone }).toISO() ?? '';
+    const offsetMs = this.offsetMs(at);
+    const offset = FixedOffsetZone.instance(offsetMs / MINUTE_MS).formatOffset(at, 'short');
+    return new Date(at + offsetMs).toISOString().replace('Z', offset);
   }
 
   formatIfSet(at: number | null | undefined): string | undefined {

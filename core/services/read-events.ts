@@ -1,5 +1,4 @@
-import { FixedOffsetZone } from 'luxon';
-import { DAY_MS, MINUTE_MS } from '../domain/duration';
+import { DAY_MS } from '../domain/duration';
 import type { PublicEvent, StatusData, StatusRecord } from '../domain/event';
 import { Refusal } from '../domain/refusal';
 import type { Zone } from '../domain/zone';
@@ -17,13 +16,6 @@ export interface EventPage extends LogEnds {
 
 export const positionOf = ({ id }: PublicEvent): number => Number(id);
 
-/** As the zone writes it, which for each event would cost more than all else in a delivery. */
-function format(zone: Zone, at: number): string {
-  const offsetMs = zone.offsetMs(at);
-  const offset = FixedOffsetZone.instance(offsetMs / MINUTE_MS).formatOffset(at, 'short');
-  return new Date(at + offsetMs).toISOString().replace('Z', offset);
-}
-
 function statusData(zone: Zone, record: StatusRecord, client: string, sequence: number): StatusData {
   const [id, status, reason, carrierCode, deliveredAt, category, campaign] = record;
   return {
@@ -34,7 +26,7 @@ function statusData(zone: Zone, record: StatusRecord, client: string, sequence: 
     sequence,
     reason: reason ?? undefined,
     carrierCode: carrierCode ?? undefined,
-    deliveredAt: deliveredAt === null ? undefined : format(zone, deliveredAt),
+    deliveredAt: zone.formatIfSet(deliveredAt),
     client,
     category,
     campaign: campaign ?? undefined,
@@ -48,7 +40,7 @@ export async function readEvents(core: Core, filter: EventFilter, after: number,
   const statuses: StatusData[] = [];
   let cursor = scannedTo;
   for (const { last, count, type, client, records, ...row } of rows) {
-    const at = format(core.zone, row.at);
+    const at = core.zone.format(row.at);
     for (const [index, record] of (JSON.parse(records) as unknown[]).entries()) {
       const position = last - count + 1 + index;
       if (position <= after) continue;

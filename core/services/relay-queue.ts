@@ -8,7 +8,7 @@ import {
   lockNextNotes,
   putNotes,
   RANK,
-  removeTakenNotes,
+  removeNotes,
   unpackNotes,
   type Note,
 } from '../store/relay-notes';
@@ -19,7 +19,7 @@ const LEASE_MS = 12_000;
 const PAGE = 2000;
 
 /**
- * Takes the next messages for a while. When the wire is busy, it takes only those that need a decision, or else one.
+ * Takes the next messages for a while. When the wire is busy, it takes only those that need a decision.
  * `more` tells whether others wait behind them.
  *
  * Sending never touches a message's first note, as that would slow the wire. Notes that events have overtaken are
@@ -49,9 +49,7 @@ export async function takeNotes(
     // After a burst, most of those behind them have settled too.
     if (overtaken.length > limit / 2) demoteSettled(tx, PAGE);
 
-    const taken = (wanted.length > 0 ? wanted : head.slice(0, 1)).filter(
-      ({ id }) => !overtaken.some((note) => note.id === id),
-    );
+    const taken = wanted.filter(({ id }) => !overtaken.some((note) => note.id === id));
     if (taken.length > 0)
       await leaseNotes(
         tx,
@@ -78,7 +76,7 @@ export async function finishNotes(core: Core, told: Message[], untold: Message[]
       if (newsOf(message) === newsOf(then)) done.push(message.id);
       else again.push({ id: message.id, rank: isFinal(message) ? RANK.ended : RANK.decision, checkAt: changes.now });
     }
-    removeTakenNotes(changes.tx, done);
+    removeNotes(changes.tx, done, { unlessRecalled: true });
     putNotes(changes.tx, again);
     const released = [...again, ...untold].map(({ id }) => id);
     if (released.length > 0) await leaseNotes(changes.tx, released, 0);

@@ -3,7 +3,7 @@ import type { EventType } from '../domain/event';
 import type { Content } from '../domain/message';
 import type { Database, Queryable, Transaction } from './database';
 import { takeLock } from './locks';
-import { fromMs, toMs } from './sql';
+import { AMONG_IDS, fromMs, idsAndRange, toMs } from './sql';
 
 /** Rows, of up to 500 events each. */
 const MOVE_ROWS = 500;
@@ -128,10 +128,9 @@ export type SenderKeys = Pick<Content, 'reference' | 'account'>;
 /** What the sender knows each message by, in the order of the ids. Nulls for a message that is no longer kept. */
 export async function readSenderKeys(db: Queryable, ids: string[]): Promise<SenderKeys[]> {
   if (ids.length === 0) return [];
-  const sorted = ids.toSorted();
   const rows = await db.query<SenderKeys & { id: string }>(
-    'SELECT id, reference, account FROM message_contents WHERE id = ANY($1::uuid[]) AND id BETWEEN $2 AND $3',
-    [sorted, sorted[0], sorted.at(-1)],
+    `SELECT id, reference, account FROM message_contents WHERE ${AMONG_IDS}`,
+    idsAndRange(ids),
   );
   const byId = new Map(rows.map((row) => [row.id, row]));
   return ids.map((id) => byId.get(id) ?? { reference: null, account: null });

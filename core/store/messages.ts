@@ -5,7 +5,7 @@
 import { isUnanswered, newPart, type Content, type Message, type Progress } from '../domain/message';
 import type { Queryable, Transaction } from './database';
 import { NUMBER_COLUMNS, type NumberFacts } from './numbers';
-import { columns, rowsOf } from './sql';
+import { AMONG_IDS, columns, idsAndRange, rowsOf } from './sql';
 
 export const MESSAGE_COLUMNS = 'id, client, category, campaign, carrier, status, reason, progress';
 export const CONTENT_COLUMNS = 'recipient AS "to", text, account, reference, topic';
@@ -62,12 +62,9 @@ export async function readWholeMessages(db: Queryable, ids: string[]): Promise<W
 
 /** Locks in the order of ids, so that two batches cannot each wait for the other. */
 export function lockMessageRows(tx: Transaction, ids: string[]): Promise<MessageRow[]> {
-  const sorted = ids.toSorted();
-  // The range leaves out the other months, which the list alone would not.
   return tx.query<MessageRow>(
-    `SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = ANY($1::uuid[]) AND id BETWEEN $2 AND $3
-    ORDER BY id FOR NO KEY UPDATE`,
-    [sorted, sorted[0], sorted.at(-1)],
+    `SELECT ${MESSAGE_COLUMNS} FROM messages WHERE ${AMONG_IDS} ORDER BY id FOR NO KEY UPDATE`,
+    idsAndRange(ids),
   );
 }
 

@@ -28,6 +28,7 @@ const UPSERT = `INSERT INTO relay_notes (message_id, rank, check_at)
 
 const HAS_ENDED = `IN ('delivered', 'failed', 'canceled')`;
 const NOTES_PER_PACK = 1000;
+const MOST_PACKS = 100;
 
 /** For new messages. */
 export function packNotes(tx: Transaction, notes: Omit<Note, 'rank'>[]): void {
@@ -48,7 +49,7 @@ export async function unpackNotes(db: Queryable, until: number, limit: number): 
   const [row] = await db.query<{ more: boolean }>(
     `WITH head AS (
       SELECT ctid, cardinality(message_ids) AS size FROM packed_notes WHERE first_check_at <= ${fromMs('$1')}
-      ORDER BY first_check_at LIMIT 100 FOR UPDATE SKIP LOCKED
+      ORDER BY first_check_at LIMIT ${MOST_PACKS} FOR UPDATE SKIP LOCKED
     ), packs AS (
       DELETE FROM packed_notes WHERE ctid = ANY(ARRAY(
         SELECT ctid FROM (SELECT ctid, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS before FROM head) AS sized
@@ -62,7 +63,7 @@ export async function unpackNotes(db: Queryable, until: number, limit: number): 
       ) AS message
       ON CONFLICT DO NOTHING
     )
-    SELECT (SELECT count(*) FROM packs) < (SELECT count(*) FROM head) OR (SELECT count(*) FROM head) = 100 AS more`,
+    SELECT (SELECT count(*) FROM packs) < (SELECT count(*) FROM head) OR (SELECT count(*) FROM head) = ${MOST_PACKS} AS more`,
     [until, limit],
   );
   return row?.more ?? false;
@@ -72,8 +73,10 @@ export function putNotes(tx: Transaction, notes: Note[]): void {
   if (notes.length > 0) tx.send(UPSERT, columns(notes, 'id', 'rank', 'checkAt'));
 }
 
-export function removeNotes(tx: Transaction, ids: string[]): void {
-  if (ids.length > 0) tx.send('DELETE FROM relay_notes WHERE message_id = ANY($1::uuid[])', [ids]);
+export function removeNotes(tx: Transaction, ids: string[], { unlessRecalled = false } = {}): void {
+  if (ids.length === 0) return;
+  const leased = unlessRecalled ? 'AND taken_until IS NOT NULL' : '';
+  tx.send(`DELETE FROM relay_notes WHERE message_id = ANY($1::uuid[]) ${leased}`, [ids]);
 }
 
 /** Puts a message first. False if it was first already. */
@@ -133,12 +136,6 @@ export async function leaseNotes(db: Queryable, ids: string[], forMs: number): P
 /** A relay may be telling its messages' workflows by rules that have just changed, so their notes must outlast that. */
 export async function recallNotes(db: Queryable): Promise<void> {
   await db.query('UPDATE relay_notes SET taken_until = NULL WHERE taken_until IS NOT NULL');
-}
-
-/** Removes those that have not been recalled. */
-export function removeTakenNotes(tx: Transaction, ids: string[]): void {
-  if (ids.length === 0) return;
-  tx.send('DELETE FROM relay_notes WHERE message_id = ANY($1::uuid[]) AND taken_until IS NOT NULL', [ids]);
 }
 
 /** Has the workflows that sleep until a resend or an opening look at the rules again. */

@@ -6,6 +6,14 @@ export const fromMs = (ms: string): string => `to_timestamp(${ms}::float8 / 1000
 /** SQL for an instant as milliseconds. */
 export const toMs = (instant: string): string => `round(date_part('epoch', ${instant}) * 1000)`;
 
+/** SQL for the rows of `idsAndRange`. The range leaves out the other months' partitions, which the list alone would not. */
+export const AMONG_IDS = 'id = ANY($1::uuid[]) AND id BETWEEN $2 AND $3';
+
+export function idsAndRange(ids: string[]): unknown[] {
+  const sorted = ids.toSorted();
+  return [sorted, sorted[0], sorted.at(-1)];
+}
+
 /** One array for each of the given fields. */
 export function columns<Row>(rows: readonly Row[], ...fields: (keyof Row)[]): unknown[][] {
   return fields.map((field) => rows.map((row) => row[field]));

@@ -1,7 +1,7 @@
 import { newId } from '../../core/domain/message-id';
 import { Database } from '../../core/store/database';
 import { migrate } from '../../core/store/migrate';
-import { leaseNotes, putNotes, RANK, recallNotes, removeTakenNotes } from '../../core/store/relay-notes';
+import { leaseNotes, putNotes, RANK, recallNotes, removeNotes } from '../../core/store/relay-notes';
 import { freshDatabase } from '../support/servers';
 
 let db: Database;
@@ -19,6 +19,6 @@ test('a note that the relay took before the rules changed outlasts its round', a
   await leaseNotes(db, [before], 60_000);
   await recallNotes(db);
   await leaseNotes(db, [after], 60_000);
-  await db.transaction(async (tx) => removeTakenNotes(tx, ids));
+  await db.transaction(async (tx) => removeNotes(tx, ids, { unlessRecalled: true }));
   expect(await db.query('SELECT message_id FROM relay_notes')).toEqual([{ message_id: before }]);
 });
