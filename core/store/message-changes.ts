@@ -36,7 +36,8 @@ interface Locked {
   json: string;
 }
 
-const CROWD = 16;
+/** So many new messages in one commit are part of a stream. */
+const CROWD = 4;
 
 function handsetFailuresOf({ progress }: Message): Cause[] {
   const causes: Cause[] = [];
