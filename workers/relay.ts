@@ -15,6 +15,9 @@ const IN_FLIGHT = 8;
 /** Batches double while more wait, so that a burst is noticed before much has been spent on its first workflows. */
 const BATCH = { first: 2, most: 4 * IN_FLIGHT };
 
+/** While new messages come, a burst's leftovers go in small batches. Behind a full one, a new message would end unstarted. */
+const LIVE = { withinMs: 1000, batch: 4 };
+
 /** Acceptances, submits and deliveries a second, above which the wire needs the processor more than Temporal does. */
 const BUSY_RATE = 2500;
 const BUSY_PAUSE_MS = 500;
@@ -35,6 +38,7 @@ export class Relay {
   #sample = { at: -Infinity, work: 0 };
   #busyUntil = 0;
   #batch = BATCH.first;
+  #liveAt = -Infinity;
 
   constructor(
     private readonly core: Core,
@@ -47,7 +51,10 @@ export class Relay {
   async #round(): Promise<boolean> {
     if (!this.temporal.connected) return false;
     const busy = await this.#wireIsBusy();
-    const { messages, more } = await takeNotes(this.core, this.#batch, busy);
+    const hasLive = performance.now() - this.#liveAt < LIVE.withinMs;
+    const appetite = { limit: this.#batch, settledUpTo: hasLive ? LIVE.batch : Infinity, wireIsBusy: busy };
+    const { messages, more } = await takeNotes(this.core, appetite);
+    if (!messages.every(isFinal)) this.#liveAt = performance.now();
     this.#batch = more ? Math.min(2 * this.#batch, BATCH.most) : BATCH.first;
     const startedAt = performance.now();
     if (messages.length > 0) await this.#tellAll(messages);

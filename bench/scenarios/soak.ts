@@ -3,6 +3,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { MINUTE_MS } from '../../core/domain/duration';
 import { ALL_DAY } from '../../core/domain/hours';
+import type { Progress } from '../../core/domain/message';
+import { firstIdAt } from '../../core/domain/message-id';
 import { readTotals } from '../../core/store/tallies';
 import { QUEUES } from '../../core/store/vacuum';
 import { billOf } from '../bills';
@@ -10,7 +12,7 @@ import { startCarrier } from '../carrier';
 import { startPostrider, type Postrider } from '../postrider';
 import type { Run } from '../run';
 import type { Figure, Scenario } from '../scenario';
-import { percentile } from '../statistics';
+import { mean, percentile } from '../statistics';
 
 const PER_SECOND = 25;
 const FAULTS = { failedDeliveries: 0.05, lateReceipts: 0.05, lateReceiptMs: 15_000 };
@@ -19,6 +21,7 @@ const LONG = { every: 10, more: '如已缴费请忽略本短信，详情可登�
 /** As shares of the run. Each third has one, so that the last two can be compared. */
 const BURSTS = [1 / 6, 3 / 6, 5 / 6];
 const SAMPLE_MS = 2000;
+const LIVE_AFTER_MS = { least: 1000, most: 1250 };
 const SHOWN_POINTS = 10;
 const MOST_GROWTH = { memory: 10, queues: 50 };
 
@@ -54,10 +57,20 @@ async function readGauges({ db, dataDir, running }: Postrider): Promise<[string,
   );
 }
 
+/** Whether each steady message that was accepted just over a second ago has its workflow. */
+async function readLive({ db }: Postrider): Promise<boolean[]> {
+  const rows = await db.query<{ progress: string }>(
+    `SELECT progress FROM messages WHERE id >= $1 AND id < $2 AND category = 'steady'`,
+    [firstIdAt(Date.now() - LIVE_AFTER_MS.most), firstIdAt(Date.now() - LIVE_AFTER_MS.least)],
+  );
+  return rows.map(({ progress }) => (JSON.parse(progress) as Progress).workflowStarted === true);
+}
+
 async function watch(run: Run, postrider: Postrider, until: number): Promise<Series> {
   const series: Series = {};
   while (performance.now() < until) {
     for (const [name, value] of await readGauges(postrider)) (series[name] ??= []).push(value);
+    (series.live ??= []).push(...(await readLive(postrider)).map(Number));
     await run.sleep(SAMPLE_MS);
   }
   return series;
@@ -97,15 +110,16 @@ function growth(name: string, values: number[], atMost: number): Figure {
   return { name: `growth: ${name}`, value: (last / middle - 1) * 100, unit: '%', target: { atMost }, note };
 }
 
-function figuresOf({ steady = [], burst = [], queues = [], store = [], ...rest }: Series, messages: number): Figure[] {
-  const live = steady.filter((backlog) => backlog <= PER_SECOND).length / steady.length;
+function figuresOf(series: Series, messages: number): Figure[] {
+  const { live = [], steady = [], burst = [], queues = [], store = [], ...rest } = series;
+  const tenths = slices(live, SHOWN_POINTS).map((slice) => (mean(slice) * 100).toFixed(0));
   return [
     {
-      name: 'time with every steady workflow live',
-      value: live * 100,
+      name: 'steady messages with a workflow after a second',
+      value: mean(live) * 100,
       unit: '%',
       target: { atLeast: 99 },
-      note: "no more than a second's messages lack one",
+      note: `in each tenth: ${tenths.join(' ')}`,
     },
     peak('steady messages without a workflow', steady),
     peak('burst messages without a workflow', burst),

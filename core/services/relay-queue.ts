@@ -18,17 +18,23 @@ import type { Core } from './core';
 const LEASE_MS = 12_000;
 const PAGE = 2000;
 
+export interface Appetite {
+  limit: number;
+  /** Those that ended before their workflow began only fill a batch up to this. */
+  settledUpTo: number;
+  /** Then only those that need a decision are taken. */
+  wireIsBusy: boolean;
+}
+
 /**
- * Takes the next messages for a while. When the wire is busy, it takes only those that need a decision.
- * `more` tells whether others wait behind them.
+ * Takes the next messages for a while. `more` tells whether others wait behind them.
  *
  * Sending never touches a message's first note, as that would slow the wire. Notes that events have overtaken are
  * moved back here, when they reach the head.
  */
 export async function takeNotes(
   core: Core,
-  limit: number,
-  wireIsBusy: boolean,
+  { limit, settledUpTo, wireIsBusy }: Appetite,
 ): Promise<{ messages: Message[]; more: boolean }> {
   const now = Date.now();
   const morePacked = await unpackNotes(core.db, wireIsBusy ? now : Infinity, PAGE);
@@ -36,7 +42,9 @@ export async function takeNotes(
     const head = await lockNextNotes(tx, limit);
     const isDue = ({ rank, checkAt }: Note): boolean =>
       rank < RANK.unsettled || (rank === RANK.unsettled && checkAt <= now);
-    const wanted = wireIsBusy ? head.filter(isDue) : head;
+    const wanted = head.filter((note, place) =>
+      wireIsBusy ? isDue(note) : note.rank < RANK.settled || place < settledUpTo,
+    );
 
     // With no one behind the head, its order does not matter.
     const first = head.length === limit ? wanted.filter(({ rank }) => rank === RANK.unsettled) : [];
@@ -58,7 +66,7 @@ export async function takeNotes(
       );
     return {
       messages: taken.map(({ message }) => message),
-      more: morePacked || wanted.length === limit || overtaken.length > 0,
+      more: morePacked || (wireIsBusy ? wanted : head).length === limit || overtaken.length > 0,
     };
   });
 }

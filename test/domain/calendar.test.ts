@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { DateTime, IANAZone } from 'luxon';
 import { Calendar } from '../../core/domain/calendar';
 import { categorySchema } from '../../core/domain/category';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../core/domain/duration';
@@ -141,4 +142,15 @@ test('the calendar agrees with reading the wall clock at every step, around chan
     else expect(found).toBeGreaterThan(clock.at(-1)!.at);
   });
   fc.assert(property, { seed: 4, numRuns: 600 });
+});
+
+test('an instant is written as Luxon writes it, in any zone and on either side of a change of the clocks', () => {
+  const names = ['UTC', 'Europe/London', 'America/St_Johns', 'Asia/Kathmandu', 'Australia/Lord_Howe'];
+  const zones = fc.constantFrom(...names.map((name) => new Zone(name)));
+  const nearChange = fc.integer({ min: -HOUR_MS, max: HOUR_MS }).map((ms) => Date.parse('2027-04-03T15:00Z') + ms);
+  const instants = fc.oneof(nearChange, fc.integer({ min: 1.6e12, max: 2.2e12 }));
+  const property = fc.property(zones, instants, (zone, at) => {
+    expect(zone.format(at)).toBe(DateTime.fromMillis(at, { zone: IANAZone.create(zone.name) }).toISO());
+  });
+  fc.assert(property, { seed: 1 });
 });
