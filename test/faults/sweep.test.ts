@@ -11,13 +11,14 @@ let site: Site;
 let scenario: Scenario;
 let carrier: TestChannel;
 let business: Awaited<ReturnType<typeof startBusinessSystem>>;
-let isBusinessOpen = false;
+/** The business system keeps each caller waiting until this, also one that has taken a look-up over. */
+let opened: Promise<void>;
 
 beforeAll(async () => {
   site = await startSite();
   ({ scenario } = site);
   carrier = await scenario.addChannel();
-  business = await startBusinessSystem((_, response) => isBusinessOpen && response.end('{"text": "Paid"}'));
+  business = await startBusinessSystem((_, response) => void opened.then(() => response.end('{"text": "Paid"}')));
   const rule = { action: 'forward', words: ['ASK'], public: true, url: business.url, deadline: '5m' };
   await site.call('PUT', '/v1/keywords/ask', rule);
 });
@@ -44,7 +45,8 @@ async function begin(tag: string) {
 
   // The gateway that is answering it dies.
   const asker = scenario.number();
-  isBusinessOpen = false;
+  let openBusiness: () => void;
+  opened = new Promise((resolve) => (openBusiness = resolve));
   carrier.sendInbound({ from: asker, to: '95598', text: 'ASK' });
   await until('the look-up', () => business.callsFrom(asker).length > 0);
   await scenario.untilStatus(silent.id, 'sent');
@@ -55,7 +57,7 @@ async function begin(tag: string) {
     lasting: [...lasting, channelWorkflowId(carrier.name)],
     inbound,
     async expectEachDoneOnce() {
-      isBusinessOpen = true;
+      openBusiness();
       // The workflow has to hear of the shorter timeout, or it would sleep for an hour.
       await scenario.addCategory({ name: category, receiptTimeout: '1s' });
       await campaign.post('schedule', { sendAt: null });
