@@ -34,7 +34,9 @@ const FAULTS: Faults = {
 };
 
 /** Slow enough for a queue to form. */
-const LINK = { window: WINDOW, ratePerSecond: 40, responseTimeout: '700ms', keepAlive: '500ms' };
+const LINK = { window: WINDOW, ratePerSecond: 40, keepAlive: '500ms' };
+/** Only where responses get lost. The carriers live in this process, which can stall for as long as it spawns a role. */
+const IMPATIENT = { responseTimeout: '700ms' };
 const FLOW_MS = 3000;
 
 let cluster: Cluster;
@@ -101,7 +103,8 @@ test('a rolling restart of two of each role loses no request, repeats nothing an
   const isClean = ({ status, progress: { attempts } }) =>
     status === 'delivered' && attempts.length === 1 && attempts[0].parts.every(({ state }) => state === 'accepted');
   expect([...rows.values()].filter((row) => !isClean(row))).toEqual([]);
-  expect((await holders()).filter((gateway) => firstHolders.includes(gateway))).toEqual([]);
+  // The messages can all end on one channel, before Temporal has moved the other.
+  await until('both channels to move', async () => (await holders()).every((one) => !firstHolders.includes(one)));
 });
 
 test(
@@ -110,6 +113,8 @@ test(
     const { scenario } = cluster;
     const { platform } = scenario;
     const isDouble = MINUTES > 0 && SEED % 2 === 0;
+    for (const { name, settings } of stage.carriers)
+      await platform.call('PUT', `/v1/channels/${name}`, { ...settings, ...IMPATIENT });
     if (!isDouble) await cluster.halve();
     const schedule = scheduleOf(SEED, MINUTES, cluster.hasOwnDisk);
     say(
