@@ -5,8 +5,6 @@ import { startScenario, type Scenario, type TestChannel } from '../support/scena
 import { until } from '../support/until';
 import { draft, submitsTo } from './helpers';
 
-jest.setTimeout(150_000);
-
 let scenario: Scenario;
 let carrier: TestChannel;
 let category: string;

@@ -25,7 +25,9 @@ async function silentAt(numbers: string[]) {
 }
 
 test('pages go as the channel has room, and signals pause, resume and cancel, on record', async () => {
-  const campaign = await draft(scenario, { category }, 3000);
+  // A minute of traffic, so that a slow signal still finds it running.
+  const recipients = 6000;
+  const campaign = await draft(scenario, { category }, recipients);
   await campaign.post('start');
   const workflow = await campaign.workflow();
   await until('traffic', () => submitsTo(carrier, campaign.numbers) > 20);
@@ -36,7 +38,7 @@ test('pages go as the channel has room, and signals pause, resume and cancel, on
   const sent = await silentAt(campaign.numbers);
   expect(released - sent).toBeLessThanOrEqual(250);
   await until('the query', async () => {
-    expect(await workflow.query('progress')).toMatchObject({ status: 'paused', recipients: 3000, released });
+    expect(await workflow.query('progress')).toMatchObject({ status: 'paused', recipients, released });
     return true;
   });
 
@@ -47,7 +49,7 @@ test('pages go as the channel has room, and signals pause, resume and cancel, on
   await campaign.until({ status: 'canceled', byStatus: { queued: 0, sent: 0 } });
   const delivered = await silentAt(campaign.numbers);
   carrier.releaseReceipts();
-  await campaign.until({ byStatus: { delivered, canceled: 3000 - delivered } });
+  await campaign.until({ byStatus: { delivered, canceled: recipients - delivered } });
   expect(await workflow.result()).toMatchObject({ status: 'canceled' });
   expect(await campaign.post('resume')).toMatchObject({ code: 'wrong_state' });
   const audited = await scenario.sql(

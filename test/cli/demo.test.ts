@@ -2,9 +2,6 @@ import { execSync } from 'node:child_process';
 import { until } from '../support/until';
 import { NOTICE, postrider, scratch } from './helpers';
 
-// Most of these start a whole platform twice.
-jest.setTimeout(150_000);
-
 const make = scratch();
 
 test('the printed curl line delivers, and its workflow shows in the Temporal UI', async () => {

@@ -6,9 +6,6 @@ import { query } from '../support/servers';
 import { until } from '../support/until';
 import { family, listenOnFreePort, NOTICE, postrider, scratch, survivors } from './helpers';
 
-// Some of these start a whole platform twice.
-jest.setTimeout(150_000);
-
 const make = scratch();
 
 test('Ctrl-C leaves no process behind, and a warm start finds the key and the messages', async () => {

@@ -235,7 +235,6 @@ test('a campaign spends its quota when it starts, once, and its tests spend too'
   await until(
     'the campaign',
     async () => (await client.call('GET', `/v1/campaigns/${small.id}`)).byStatus.delivered === 3,
-    40_000,
   );
   expect((await client.call('GET', '/v1/me')).spentToday).toBe(4);
 });

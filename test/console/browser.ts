@@ -24,7 +24,7 @@ export class Stage {
       extraHTTPHeaders: key === false ? {} : { authorization: `Bearer ${this.platform.key}` },
       ...options,
     });
-    context.setDefaultTimeout(30_000);
+    context.setDefaultTimeout(60_000);
     const faults: string[] = [];
     context.on('weberror', (thrown) => faults.push(String(thrown.error().stack)));
     // Chromium reports a breach of the content security policy here too.

@@ -111,7 +111,7 @@ test('with Temporal gone, intake, cancelling and sending carry on, and workflows
   expect(await backlog()).toBe(21);
 
   temporal.become('up');
-  await until('the backlog to clear', async () => (await backlog()) === 0, 40_000);
+  await until('the backlog to clear', async () => (await backlog()) === 0);
   const statusOf = async ({ id }) => (await (await scenario.workflow(id)).result()).status;
   expect(await Promise.all([waiting, failing, ...sent].map(statusOf))).toEqual([
     'canceled',

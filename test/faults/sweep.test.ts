@@ -63,7 +63,7 @@ async function begin(tag: string) {
       await campaign.post('schedule', { sendAt: null });
       await site.open(tag);
       await Promise.all([site.untilRun(run, 'succeeded'), campaign.until({ status: 'completed' })]);
-      expect((await scenario.untilStatus(silent.id, 'delivered', 40_000)).attempts).toHaveLength(2);
+      expect((await scenario.untilStatus(silent.id, 'delivered')).attempts).toHaveLength(2);
       expect(await until('the reply', () => carrier.handset(asker)[0])).toBe('Paid');
       expect(await site.done(tag)).toHaveLength(2);
       const submits = [asker, silent.to, later.to, ...campaign.numbers].map((to) => carrier.submitsTo(to).length);
