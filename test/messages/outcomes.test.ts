@@ -110,18 +110,18 @@ test.concurrent(
       /refuses this channel's settings/,
     );
     const before = carrier.counters.submits;
-    await until('a probe', () => carrier.counters.submits > before, 40_000);
+    await until('a probe', () => carrier.counters.submits > before);
     expect(carrier.counters.submits).toBeLessThan(200);
 
     carrier.setScript(undefined);
-    await scenario.untilCounts({ delivered: 200 }, category, 40_000);
+    await scenario.untilCounts({ delivered: 200 }, category);
     expect(carrier.log.filter(({ fate }) => fate.delivery === 'delivered')).toHaveLength(200);
     await untilAlert('channel_faulted', carrier.name, 'cleared');
   },
 );
 
 test.concurrent('100 vague errors in a row pause the channel, and spare the rest of its queue', async () => {
-  const { carrier, category, sendMany } = await loneChannel('telecom');
+  const { carrier, category, sendMany } = await loneChannel('telecom', { receiptTimeout: '10m' });
   carrier.setFaults({ errors: 1 });
   await sendMany(250);
   expect((await untilAlert('channel_faulted', carrier.name, 'open')).detail).toMatch(/submits in a row/);
@@ -129,7 +129,7 @@ test.concurrent('100 vague errors in a row pause the channel, and spare the rest
   const burnt = carrier.counters.submits;
   expect(burnt).toBeGreaterThanOrEqual(100);
   expect(burnt).toBeLessThan(200);
-  await scenario.untilCounts({ delivered: 250 - burnt, sent: burnt }, category, 40_000);
+  await scenario.untilCounts({ delivered: 250 - burnt, sent: burnt }, category);
 });
 
 test.concurrent('when receipts are broken, resends are held with an alert until the receipts come', async () => {
@@ -137,7 +137,7 @@ test.concurrent('when receipts are broken, resends are held with an alert until 
   carrier.holdReceipts();
   await sendMany(60);
   const held = () => scenario.sql(`SELECT 1 FROM messages WHERE reason = 'receipts_broken'`);
-  await until('all to be held', async () => (await held()).length === 60, 40_000);
+  await until('all to be held', async () => (await held()).length === 60);
   await untilAlert('receipts_broken', carrier.name, 'open');
 
   carrier.releaseReceipts();

@@ -39,13 +39,23 @@ function textOf(value: unknown): string {
 }
 
 test.concurrent('a workflow tells its story, holds nothing personal, and replays', async () => {
-  const category = await scenario.addCategory({ name: 'told', receiptTimeout: '2s', resend: { every: '3s' } });
+  const resendEvery = (every: string) =>
+    scenario.addCategory({ name: 'told', receiptTimeout: '2s', resend: { every } });
+  const category = await resendEvery('1h');
   const personal = { text: 'Mrs Wang owes 88 yuan', account: 'ACCOUNT-4711', reference: 'REFERENCE-4711' };
   const hold = `/v1/holds/${category}`;
   await scenario.platform.call('PUT', hold, { category });
   const { id, to } = await scenario.send({ category, ...personal, script: [FAILURE, SILENCE] });
   const workflow = await scenario.workflow(id);
+  const timers = async () =>
+    (await workflow.fetchHistory())
+      .events!.filter((event) => event.timerStartedEventAttributes)
+      .map((event) => defaultPayloadConverter.fromPayload(event.userMetadata!.summary!));
+  // A wait that is over before a slow worker sees it gets no timer, so these two last until they have one.
+  expect(await until('the first timer', async () => (await timers())[0])).toBe('Sending of attempt 1, and its receipt');
   await scenario.platform.call('DELETE', hold);
+  await until("the resend's timer", async () => (await timers()).includes('Resend period and hours before attempt 2'));
+  await resendEvery('3s');
 
   const outcomes = ['failed', 'unconfirmed', 'delivered'];
   expect(await workflow.result()).toEqual({
@@ -60,12 +70,6 @@ test.concurrent('a workflow tells its story, holds nothing personal, and replays
   const { currentDetails } = await workflow.query<{ currentDetails: string }>('__temporal_workflow_metadata');
   expect(currentDetails).toMatch(/delivered.*`told`.*1 on `main`: failed.*2 on `main`: unconfirmed/s);
   const history = await workflow.fetchHistory();
-  const summaries = history
-    .events!.filter((event) => event.timerStartedEventAttributes)
-    .map((event) => defaultPayloadConverter.fromPayload(event.userMetadata!.summary!));
-  expect(summaries[0]).toBe('Sending of attempt 1, and its receipt');
-  expect(summaries).toContainEqual(expect.stringMatching(/^Resend period and hours before attempt [23]$/));
-
   const everything = textOf(history);
   expect(everything).toContain('"outcome":"unconfirmed"');
   for (const secret of [to.slice(3), ...Object.values(personal)]) {

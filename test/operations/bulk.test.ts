@@ -114,7 +114,7 @@ test('held resends go when released, and end as unconfirmed when dropped', async
   const category = await s.addCategory({ channels: [deaf.name], receiptTimeout: '2s' });
   const sent = await s.sendMany(60, { category });
   const filter = { channel: deaf.name };
-  await until('all to be held', async () => (await act('release', { ...filter, dryRun: true })) === 60, 40_000);
+  await until('all to be held', async () => (await act('release', { ...filter, dryRun: true })) === 60);
   deaf.setFaults({});
 
   const [released, dropped] = [sent[0]!, sent[1]!];

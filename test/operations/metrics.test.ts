@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { maskNumbers } from '../../core/runtime/log';
-import { listenOnFreePort } from '../cli/helpers';
+import { freeAddress } from '../support/free-port';
 import { cleanEnv, MAIN } from '../support/platform';
 import { startScenario, type Scenario } from '../support/scenario';
 import { until } from '../support/until';
@@ -32,8 +32,7 @@ describe('metrics', () => {
     await s.untilCounts({ delivered: 2 });
     await until('the relay', async () => (await scrape()).workflow_backlog === 0);
 
-    const { port, close } = await listenOnFreePort();
-    await close();
+    const { port } = await freeAddress();
     await s.platform.startRole('api', { POSTRIDER_PORT: String(port) });
     for (const figures of [await scrape(), await scrape(`http://127.0.0.1:${port}`)]) {
       expect(figures).toMatchObject({

@@ -149,8 +149,9 @@ describe('failing numbers', () => {
       (await call('GET', '/v1/numbers?list=failing')).items.map(({ number }: any) => number);
     expect(await failingNow()).toContain(to);
     await call('PUT', '/v1/holds/wait', { category });
-    await s.send({ to, category });
-    await s.sendMany(5, { category });
+    const held = [await s.send({ to, category }), ...(await s.sendMany(5, { category }))];
+    // A claim passes over rows that the relay has locked for a moment.
+    for (const { id } of held) await s.untilRelayed(id);
     await call('DELETE', '/v1/holds/wait');
     await s.untilCounts({ delivered: 6 }, category);
     expect(`+${channel.log.at(-1)!.to}`).toBe(to);

@@ -96,10 +96,8 @@ test('a frozen worker that wakes after another has taken over commits nothing', 
     await site.open('frozen');
     const second = await platform.startRole('worker');
     await site.untilRun(ids[0], 'succeeded');
-    await until(
-      'the transaction in progress to be ended',
-      async () => (await site.sessions('open')).some(({ pid }) => pid !== holder.pid),
-      45_000,
+    await until('the transaction in progress to be ended', async () =>
+      (await site.sessions('open')).some(({ pid }) => pid !== holder.pid),
     );
     await platform.kill('worker', 'SIGCONT');
     await site.open('open');

@@ -99,7 +99,9 @@ export class Site {
   mend = (tag: string) => this.sql('DELETE FROM faults WHERE tag = $1', [tag]);
 
   sessions = (tag: string) =>
-    this.sql('SELECT pid, state FROM pg_stat_activity WHERE application_name = $1', [`postrider-test ${tag}`]);
+    this.sql('SELECT pid, state FROM pg_stat_activity WHERE datname = current_database() AND application_name = $1', [
+      `postrider-test ${tag}`,
+    ]);
   untilAtWork = (tag: string, count = 1) =>
     until(`${count} of ${tag} at work`, async () => (await this.sessions(tag)).length === count, PATIENCE_MS);
 

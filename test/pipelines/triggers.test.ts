@@ -49,10 +49,17 @@ test.concurrent(
       const { nextAt } = await site.call('GET', '/v1/pipelines/cron/state');
       return nextAt.endsWith('T02:30:00.000+08:00') && local(nextAt).weekday === 7;
     });
-    await site.scenario.sql(
-      `UPDATE pipeline_schedules SET next_at = now() - interval '1h', ticked_at = NULL WHERE pipeline = 'cron'`,
-    );
-    expect((await site.untilAlert('run_missed', 'cron')).detail).toMatch('Temporal has not started');
+    const alert = await until('the alert', async () => {
+      // Each time, since a tick of the old cron can still come and end the silence.
+      await site.scenario.sql(
+        `UPDATE pipeline_schedules SET next_at = now() - interval '1h', ticked_at = NULL WHERE pipeline = 'cron'`,
+      );
+      const { items } = await site.call('GET', '/v1/alerts');
+      return items.find(
+        ({ kind, subject, clearedAt }: any) => kind === 'run_missed' && subject === 'cron' && !clearedAt,
+      );
+    });
+    expect(alert.detail).toMatch('Temporal has not started');
     await site.call('DELETE', '/v1/pipelines/cron');
     await until('the Schedule to go', () =>
       scheduleOf('cron')
