@@ -54,6 +54,8 @@ type Decide = (
 
 /** Runs a decision on the locked row; a second time, with evidence, if it turns out to rest on a missing receipt. */
 async function decide(core: Core, id: string, decision: Decide, evidence?: Evidence): Promise<Story> {
+  // The workflow may have been woken for a change that this process has not yet heard of, and would sleep on the old rule.
+  await core.cache.refresh();
   const outcome = await core.changeMessages(async (changes): Promise<Story | Attempt> => {
     changes.byWorkflow = true;
     const [message] = await changes.lock([id]);

@@ -16,7 +16,7 @@ const IN_FLIGHT = 8;
 const BATCH = { first: 2, most: 4 * IN_FLIGHT };
 
 /** While new messages come, a burst's leftovers go in small batches. Behind a full one, a new message would end unstarted. */
-const LIVE = { withinMs: 1000, batch: 4 };
+const LIVE = { withinMs: 1000, batch: IN_FLIGHT };
 
 /** Acceptances, submits and deliveries a second, above which the wire needs the processor more than Temporal does. */
 const BUSY_RATE = 2500;

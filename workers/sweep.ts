@@ -18,7 +18,7 @@ const PAGE = 500;
 /** 2,500 messages a second: far more than Temporal can start, and little beside what the wire writes. */
 const PAGE_GAP_MS = 200;
 /** Temporal's lists lag a little, and not in order. One that lags more leaves its message to the overdue sweep. */
-const LIST_LAG_MS = 2000;
+const LIST_LAG_MS = 5000;
 
 async function watchStore(core: Core, temporal: Temporal): Promise<void> {
   const { namespace } = core.settings.temporal;
