@@ -1,4 +1,4 @@
-import type { Connection } from '@temporalio/client';
+import { NamespaceNotFoundError, type Connection } from '@temporalio/client';
 import { HOUR_MS } from '../../core/domain/duration';
 import { channelWorkflowId, NUMBER_REVIEW, pipelineScheduleId } from '../../workflows/contract';
 import { draft } from '../campaigns/helpers';
@@ -100,7 +100,16 @@ test("when Temporal's store is lost, every workflow and Schedule comes back, and
   const { connection, workflowService, options, schedule } = scenario.platform.temporal();
   const { namespace } = options;
   await (connection as Connection).operatorService.deleteNamespace({ namespace });
-  // Their polls of the deleted namespace would stay open for a minute. The chaos run loses a store under live ones.
+  // Polls of the deleted namespace would stay open for a minute, so both start again once the server's cache has lost it.
+  // The chaos run loses a store under live ones.
+  await until('the server to forget it', () =>
+    handle(lasting[0])
+      .describe()
+      .then(
+        () => false,
+        (error) => error instanceof NamespaceNotFoundError,
+      ),
+  );
   await Promise.all([scenario.platform.kill('gateway'), scenario.platform.kill('worker')]);
   // It ends before the sweep can find it.
   await site.call('POST', `/v1/messages/${ending.id}/cancel`);
