@@ -26,7 +26,9 @@ export function troubleOf(number: string): 'vacant' | 'suspended' | 'handset_off
   if (!serial) return undefined;
   if (Number(serial) % 211 === 1) return 'vacant';
   if (Number(serial) % 149 === 2) return 'suspended';
-  return Number(serial) % 97 === 3 || Math.random() < 0.015 ? 'handset_off' : undefined;
+  // The first hundred get the sample campaign, which one resend would keep running for half an hour.
+  const isUnlucky = Number(serial) >= 100 && Math.random() < 0.015;
+  return Number(serial) % 97 === 3 || isUnlucky ? 'handset_off' : undefined;
 }
 
 type Kind = [category: string, client: string, weight: number, text: (account: string) => string];
