@@ -13,7 +13,7 @@ const common = {
 const NEEDS_NO_SERVERS = ['domain', 'carriers'].map((folder) => `<rootDir>/test/${folder}/`);
 
 /** They start and kill whole installations again and again, so they are left to `npm run test:all`. */
-const SLOW = ['cli/recovery', 'faults/limits', 'shipping/restore', 'shipping/installation'];
+const SLOW = ['cli/up', 'cli/recovery', 'faults/limits', 'shipping/restore', 'shipping/installation'];
 const LEFT_OUT = process.env.TEST_ALL ? [] : SLOW.map((name) => `<rootDir>/test/${name}.test.ts`);
 
 module.exports = {
