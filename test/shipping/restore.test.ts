@@ -123,8 +123,12 @@ test('one that expires in the hold may have arrived, so a retry of the failed le
 });
 
 test('new events come after every position that was given out before', async () => {
-  const { items } = await call('GET', `/v1/events?cursor=${lastEvent}`);
-  expect(items.filter(({ data }: any) => data.status === 'delivered')).toHaveLength(2);
+  // An event gets its position a moment after its status shows.
+  await until('both deliveries', async () => {
+    const { items } = await call('GET', `/v1/events?cursor=${lastEvent}`);
+    expect(items.filter(({ data }: any) => data.status === 'delivered')).toHaveLength(2);
+    return true;
+  });
 });
 
 test('the workflow of a campaign that the restore lost ends', async () => {
